@@ -1,0 +1,19 @@
+version: "2"
+run:
+  tests: true
+  timeout: 8m
+linters:
+  default: standard
+  enable: [errorlint, misspell, nolintlint, unconvert]
+  settings:
+    errcheck:
+      # A tool cannot report that its own output streams are closed.
+      exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+formatters:
+  enable: [gofmt]
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
