@@ -1,0 +1,62 @@
+// Package testenv finds what a test needs beyond Go. On a user's machine a
+// missing tool skips the test; in CI it fails it.
+package testenv
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// Missing ends a test that lacks something which CI installs.
+func Missing(t testing.TB, why string) {
+	t.Helper()
+	if os.Getenv("CI") != "" {
+		t.Fatalf("CI must not skip this test: %s", why)
+	}
+	t.Skip(why)
+}
+
+// Tool returns the path of the first of names that is on PATH.
+func Tool(t testing.TB, names ...string) string {
+	t.Helper()
+	for _, name := range names {
+		if path, err := exec.LookPath(name); err == nil {
+			return path
+		}
+	}
+	Missing(t, "not on PATH: "+strings.Join(names, " or "))
+	return ""
+}
+
+// Root returns the path of a file below the module's root.
+func Root(t testing.TB, elem ...string) string {
+	t.Helper()
+	dir, err := os.Getwd()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			return filepath.Join(append([]string{dir}, elem...)...)
+		}
+		parent := filepath.Dir(dir)
+		if parent == dir {
+			t.Fatal("no go.mod above the test's folder")
+		}
+		dir = parent
+	}
+}
+
+// Shared returns the path of a file in the folder "shared" beside the checkout,
+// which holds other projects' test files. Without it the test is skipped, also
+// in CI, which cannot install it.
+func Shared(t testing.TB, name string) string {
+	t.Helper()
+	if _, err := os.Stat(Root(t, "..", "shared")); err != nil {
+		t.Skip("no folder ../shared beside the checkout")
+	}
+	return Root(t, "..", "shared", filepath.FromSlash(name))
+}
