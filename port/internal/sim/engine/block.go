@@ -1,0 +1,128 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"math/bits"
+)
+
+// slice is the number of instructions a warp runs before the next has its turn.
+const slice = 4096
+
+// A Block runs the blocks of one launch, one at a time, reusing its storage.
+type Block struct {
+	Kernel *Kernel
+	Launch *Launch
+	ID     Dim
+	Shared []byte
+
+	memory    *Memory
+	warps     []*Warp
+	barriers  [BarrierCount]barrier
+	stats     Stats
+	footprint *footprint // nil unless other blocks are running at the same time
+}
+
+func newBlock(memory *Memory, kernel *Kernel, launch *Launch) *Block {
+	b := &Block{Kernel: kernel, Launch: launch, memory: memory, Shared: make([]byte, kernel.SharedSize+launch.Shared)}
+	threads := int(launch.Block.Count())
+	for first := 0; first < threads; first += WarpSize {
+		w := &Warp{Block: b, Index: first / WarpSize, present: uint32(1<<min(threads-first, WarpSize) - 1)}
+		for lane := range WarpSize {
+			id := launch.Block.point(uint64(first + lane))
+			w.ThreadID[0][lane], w.ThreadID[1][lane], w.ThreadID[2][lane] = uint64(id.X), uint64(id.Y), uint64(id.Z)
+		}
+		w.executor = kernel.Program.NewExecutor(w)
+		b.warps = append(b.warps, w)
+	}
+	return b
+}
+
+// run executes the block with the given index in the grid.
+func (b *Block) run(ctx context.Context, index uint64) (err error) {
+	defer func() {
+		b.tally()
+		switch thrown := recover().(type) {
+		case nil:
+		case *Fault:
+			err = thrown
+		default:
+			panic(thrown)
+		}
+	}()
+	b.ID = b.Launch.Grid.point(index)
+	clear(b.Shared)
+	clear(b.barriers[:])
+	for _, w := range b.warps {
+		w.start()
+	}
+	var steps int64
+	for {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		live, progressed := false, false
+		for _, w := range b.warps {
+			if w.Live&^w.Waiting != 0 {
+				w.Fuel = int(min(slice, b.Launch.Steps-steps+1))
+				before := w.Steps
+				w.executor.Run()
+				progressed = progressed || w.Steps != before
+				if steps += w.Steps - before; steps > b.Launch.Steps {
+					return b.budgetFault(w)
+				}
+			}
+			live = live || w.Live != 0
+		}
+		if !live {
+			return nil
+		}
+		if !progressed && !b.releaseForExited() {
+			return b.deadlockFault()
+		}
+	}
+}
+
+func (b *Block) tally() {
+	var sum Stats
+	for _, w := range b.warps {
+		sum.WarpInstructions += w.Steps
+		sum.ThreadInstructions += w.threadSteps
+	}
+	sum.LongestBlock = sum.WarpInstructions
+	b.stats.add(sum)
+}
+
+func (b *Block) budgetFault(w *Warp) *Fault {
+	detail := fmt.Sprintf("the block is still running after %d warp instructions", b.Launch.Steps)
+	if id, waiter, lane, ok := b.firstWaiter(); ok {
+		detail += fmt.Sprintf("; this thread has not reached barrier %d, for which thread %v waits at %v",
+			id, waiter.Thread(lane), b.Kernel.Program.Position(waiter.waitPC[lane]))
+	}
+	return w.fault(StepBudget, FirstLane(w.lastActive), detail)
+}
+
+func (b *Block) deadlockFault() *Fault {
+	id, waiter, lane, ok := b.firstWaiter()
+	if !ok {
+		for _, w := range b.warps {
+			if w.Live != 0 {
+				return w.fault(Deadlock, FirstLane(w.Live), "the threads of a warp wait for each other")
+			}
+		}
+	}
+	waiter.PC = waiter.waitPC[lane]
+	bar := &b.barriers[id]
+	arrived := 0
+	for _, w := range b.warps {
+		arrived += bits.OnesCount32(bar.arrived[w.Index])
+		if absent := w.Live &^ bar.arrived[w.Index]; absent != 0 {
+			detail := fmt.Sprintf("waits at barrier %d, which thread %v never reaches", id, w.Thread(FirstLane(absent)))
+			if absent&w.Waiting&-absent != 0 {
+				detail += fmt.Sprintf(": it waits at %v", b.Kernel.Program.Position(w.waitPC[FirstLane(absent)]))
+			}
+			return waiter.fault(Deadlock, lane, detail)
+		}
+	}
+	return waiter.fault(Deadlock, lane, fmt.Sprintf("barrier %d waits for %d threads, and only %d arrive", id, bar.expected, arrived))
+}

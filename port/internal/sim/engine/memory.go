@@ -1,0 +1,145 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+)
+
+// The generic address space. All of it lies below 4 GiB, so that code with
+// 32-bit pointers runs too.
+const (
+	WindowSize   = 1 << 24
+	SharedWindow = 1 * WindowSize
+	LocalWindow  = 2 * WindowSize
+	ParamWindow  = 3 * WindowSize
+	CodeWindow   = 4 * WindowSize // function pointers; nothing is mapped there
+	GlobalBase   = 16 * WindowSize
+
+	// Capacity is the most memory that a device has allocated at one time.
+	Capacity = 2 << 30
+
+	pageBits  = 16
+	firstPage = GlobalBase >> pageBits
+	lastPage  = 1<<(32-pageBits) - 1
+	wideGap   = 64 // unmapped pages between allocations, while there is room
+)
+
+// Errors of the host's memory operations.
+var (
+	ErrOutOfMemory = errors.New("out of device memory")
+	ErrBadAddress  = errors.New("invalid device address")
+)
+
+// A region is one allocation.
+type region struct {
+	base     uint64
+	data     []byte
+	name     string
+	readOnly bool
+}
+
+// Memory is a device's global memory. The zero value is empty and ready.
+type Memory struct {
+	pages []*region // by address, from firstPage
+	used  uint64
+	heap  heap
+}
+
+// Alloc returns the address of size zeroed bytes. Faults mention the name.
+func (m *Memory) Alloc(size uint64, name string) (uint64, error) {
+	if size > Capacity-m.used {
+		return 0, fmt.Errorf("%w: %d bytes wanted, %d free", ErrOutOfMemory, size, Capacity-m.used)
+	}
+	count := pagesFor(size)
+	first, ok := m.findPages(count)
+	if !ok {
+		return 0, fmt.Errorf("%w: no addresses left for %d bytes", ErrOutOfMemory, size)
+	}
+	r := &region{base: uint64(first+firstPage) << pageBits, data: make([]byte, size), name: name}
+	for page := range count {
+		m.pages[first+page] = r
+	}
+	m.used += size
+	return r.base, nil
+}
+
+// AllocConstant is Alloc for memory that kernels may only read.
+func (m *Memory) AllocConstant(size uint64, name string) (uint64, error) {
+	addr, err := m.Alloc(size, name)
+	if err == nil {
+		m.find(addr).readOnly = true
+	}
+	return addr, err
+}
+
+func pagesFor(size uint64) int { return int(size>>pageBits) + 1 }
+
+// findPages prefers addresses never used before, far from their neighbours, so
+// that stale and wild pointers fault.
+func (m *Memory) findPages(count int) (first int, ok bool) {
+	const total = lastPage - firstPage
+	if first = len(m.pages); first+count+wideGap <= total {
+		m.pages = append(m.pages, make([]*region, count+wideGap)...)
+		return first, true
+	}
+	m.pages = append(m.pages, make([]*region, total-len(m.pages))...)
+	free := 0
+	for page, r := range m.pages {
+		if free++; r != nil {
+			free = 0
+		} else if free == count {
+			return page + 1 - count, true
+		}
+	}
+	return 0, false
+}
+
+// Free releases the allocation that starts at addr.
+func (m *Memory) Free(addr uint64) error {
+	r := m.find(addr)
+	if r == nil || r.base != addr {
+		return fmt.Errorf("%w: no allocation starts at %#x", ErrBadAddress, addr)
+	}
+	clear(m.pages[addr>>pageBits-firstPage:][:pagesFor(uint64(len(r.data)))])
+	m.used -= uint64(len(r.data))
+	return nil
+}
+
+// Used returns the number of bytes allocated.
+func (m *Memory) Used() uint64 { return m.used }
+
+// Bytes returns the device's own storage for a range within one allocation.
+func (m *Memory) Bytes(addr, size uint64) ([]byte, error) {
+	if r := m.find(addr); r != nil {
+		if data, ok := within(r.data, addr-r.base, size); ok {
+			return data, nil
+		}
+	}
+	return nil, fmt.Errorf("%w: %d bytes at %#x, %s", ErrBadAddress, size, addr, m.Describe(addr))
+}
+
+func within(data []byte, offset, size uint64) ([]byte, bool) {
+	if offset > uint64(len(data)) || size > uint64(len(data))-offset {
+		return nil, false
+	}
+	return data[offset : offset+size : offset+size], true
+}
+
+func (m *Memory) find(addr uint64) *region {
+	if page := addr>>pageBits - firstPage; page < uint64(len(m.pages)) {
+		return m.pages[page]
+	}
+	return nil
+}
+
+// Describe places an address relative to the allocation in or near which it lies.
+func (m *Memory) Describe(addr uint64) string {
+	for distance := range uint64(wideGap / 2) {
+		for _, near := range [...]uint64{addr - distance<<pageBits, addr + distance<<pageBits} {
+			if r := m.find(near); r != nil {
+				return fmt.Sprintf("offset %d of %s (%d bytes)", int64(addr-r.base), r.name, len(r.data))
+			}
+		}
+	}
+	return "in no allocation"
+}
