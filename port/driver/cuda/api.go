@@ -1,0 +1,94 @@
+package cuda
+
+import (
+	"fmt"
+	"unsafe"
+
+	"github.com/sworn/sworn/port/driver"
+	"github.com/sworn/sworn/port/driver/internal/native"
+)
+
+// result is a CUresult.
+type result int32
+
+// Values of CUdevice_attribute and CUjit_option.
+const (
+	attributeMaxThreads = 1
+	attributeMajor      = 75
+	attributeMinor      = 76
+
+	jitErrorLog     = 5
+	jitErrorLogSize = 6
+)
+
+// api is the part of NVIDIA's driver API that the back end calls.
+type api struct {
+	init           func(flags uint32) result
+	errorName      func(code result, name **byte) result
+	deviceCount    func(count *int32) result
+	device         func(device *int32, ordinal int32) result
+	deviceName     func(name unsafe.Pointer, size, device int32) result
+	attribute      func(value *int32, attribute, device int32) result
+	ctxCreate      func(ctx *uintptr, flags uint32, device int32) result
+	ctxDestroy     func(ctx uintptr) result
+	ctxPush        func(ctx uintptr) result
+	ctxPop         func(ctx *uintptr) result
+	ctxSynchronize func() result
+	moduleLoad     func(module *driver.Handle, image unsafe.Pointer, count uint32, options *int32, values unsafe.Pointer) result
+	moduleUnload   func(module driver.Handle) result
+	function       func(function *driver.Handle, module driver.Handle, name string) result
+	global         func(address *driver.Ptr, size *uintptr, module driver.Handle, name string) result
+	paramInfo      func(function driver.Handle, index uintptr, offset, size *uintptr) result
+	alloc          func(address *driver.Ptr, size uintptr) result
+	free           func(address driver.Ptr) result
+	copyToDevice   func(dst driver.Ptr, src unsafe.Pointer, size uintptr) result
+	copyToHost     func(dst unsafe.Pointer, src driver.Ptr, size uintptr) result
+	copyInDevice   func(dst, src driver.Ptr, size uintptr) result
+	launch         func(function driver.Handle, gridX, gridY, gridZ, blockX, blockY, blockZ, shared uint32,
+		stream uintptr, params, extra *unsafe.Pointer) result
+}
+
+func loadAPI(path string) (*api, error) {
+	a := &api{}
+	// The names without _v2 are the 32-bit API of before CUDA 3.2.
+	return a, native.Bind(path, []native.Symbol{
+		{Name: "cuInit", Func: &a.init},
+		{Name: "cuGetErrorName", Func: &a.errorName},
+		{Name: "cuDeviceGetCount", Func: &a.deviceCount},
+		{Name: "cuDeviceGet", Func: &a.device},
+		{Name: "cuDeviceGetName", Func: &a.deviceName},
+		{Name: "cuDeviceGetAttribute", Func: &a.attribute},
+		{Name: "cuCtxCreate_v2", Func: &a.ctxCreate},
+		{Name: "cuCtxDestroy_v2", Func: &a.ctxDestroy},
+		{Name: "cuCtxPushCurrent_v2", Func: &a.ctxPush},
+		{Name: "cuCtxPopCurrent_v2", Func: &a.ctxPop},
+		{Name: "cuCtxSynchronize", Func: &a.ctxSynchronize},
+		{Name: "cuModuleLoadDataEx", Func: &a.moduleLoad},
+		{Name: "cuModuleUnload", Func: &a.moduleUnload},
+		{Name: "cuModuleGetFunction", Func: &a.function},
+		{Name: "cuModuleGetGlobal_v2", Func: &a.global},
+		{Name: "cuFuncGetParamInfo", Func: &a.paramInfo, Optional: true}, // CUDA 12.4
+		{Name: "cuMemAlloc_v2", Func: &a.alloc},
+		{Name: "cuMemFree_v2", Func: &a.free},
+		{Name: "cuMemcpyHtoD_v2", Func: &a.copyToDevice},
+		{Name: "cuMemcpyDtoH_v2", Func: &a.copyToHost},
+		{Name: "cuMemcpyDtoD_v2", Func: &a.copyInDevice},
+		{Name: "cuLaunchKernel", Func: &a.launch},
+	})
+}
+
+// check turns the result of a call into an error with the same number.
+func (a *api) check(call string, r result) error {
+	if r == 0 {
+		return nil
+	}
+	var name *byte
+	if a.errorName(r, &name) != 0 || name == nil {
+		return fmt.Errorf("%w: %s", driver.Code(r), call)
+	}
+	length := 0
+	for *(*byte)(unsafe.Add(unsafe.Pointer(name), length)) != 0 {
+		length++
+	}
+	return fmt.Errorf("%w: %s: %s", driver.Code(r), call, unsafe.String(name, length))
+}
