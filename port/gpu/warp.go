@@ -1,0 +1,69 @@
+package gpu
+
+// LaneID is the thread's position in its warp.
+func (t Thread) LaneID() int { return t.state.rank % WarpSize }
+
+// Ballot returns a word with bit i set if lane i passed true.
+//
+// Every thread of the warp that has not returned must make the same vote or shuffle.
+func (t Thread) Ballot(vote bool) uint32 {
+	yes, _ := t.vote(vote)
+	return yes
+}
+
+// Any reports whether some lane of the warp passed true.
+func (t Thread) Any(vote bool) bool { return t.Ballot(vote) != 0 }
+
+// All reports whether every lane of the warp passed true.
+func (t Thread) All(vote bool) bool {
+	yes, present := t.vote(vote)
+	return yes == present
+}
+
+// Shuffle returns the v of the given lane, modulo [WarpSize]. On a device, the
+// value from a lane that has returned or does not exist is undefined.
+func Shuffle[T Number](t Thread, v T, lane int) T { return shuffle(t, v, lane&laneMask) }
+
+// ShuffleUp returns the v of the lane delta below, or its own if there is none.
+// Only the low five bits of delta count.
+func ShuffleUp[T Number](t Thread, v T, delta int) T {
+	return shuffle(t, v, t.LaneID()-delta&laneMask)
+}
+
+// ShuffleDown returns the v of the lane delta above, or its own if there is none.
+// Only the low five bits of delta count.
+func ShuffleDown[T Number](t Thread, v T, delta int) T {
+	return shuffle(t, v, t.LaneID()+delta&laneMask)
+}
+
+// ShuffleXor returns the v of the lane whose number differs in the bits of mask.
+func ShuffleXor[T Number](t Thread, v T, mask int) T {
+	return shuffle(t, v, t.LaneID()^mask&laneMask)
+}
+
+const laneMask = WarpSize - 1
+
+func shuffle[T Number](t Thread, v T, lane int) T {
+	m := t.exchange(toBits(v))
+	if lane < 0 || lane >= WarpSize || m.present>>lane&1 == 0 {
+		return v
+	}
+	return fromBits[T](m.values[lane])
+}
+
+func (t Thread) vote(vote bool) (yes, present uint32) {
+	var bit uint64
+	if vote {
+		bit = 1
+	}
+	m := t.exchange(bit)
+	for lane, value := range m.values {
+		yes |= uint32(value) << lane
+	}
+	return yes, m.present
+}
+
+func (t Thread) exchange(value uint64) *meeting {
+	b := t.state.block
+	return b.meet(&b.warps[t.state.rank/WarpSize], t.LaneID(), value)
+}
