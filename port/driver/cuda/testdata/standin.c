@@ -1,0 +1,255 @@
+/* A stand-in for libcuda, written from NVIDIA's "CUDA Driver API" reference. It
+ * runs no device code. It enforces the documented preconditions of each call,
+ * and appends the calls to the file that the macro LOG names.
+ *
+ * Every module has the variable `table` and two kernels:
+ *   pack(u8, u64 out, struct of 12 bytes, f64)  stores its packed parameters at out
+ *   crash()                                     fails at the next synchronize */
+#include <stdarg.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef int CUresult, CUdevice;
+typedef unsigned long long CUdeviceptr;
+typedef struct context *CUcontext;
+typedef struct module *CUmodule;
+typedef const struct function *CUfunction;
+
+enum {
+	SUCCESS = 0, INVALID_VALUE = 1, OUT_OF_MEMORY = 2, NOT_INITIALIZED = 3, NO_DEVICE = 100, INVALID_DEVICE = 101,
+	INVALID_CONTEXT = 201, INVALID_PTX = 218, INVALID_HANDLE = 400, NOT_FOUND = 500, ILLEGAL_ADDRESS = 700,
+};
+
+struct context { int live; CUresult sticky; };
+struct module { int live; CUdeviceptr table; };
+struct function { const char *name; size_t count, offset[4], size[4]; };
+
+static const struct function kernels[] = {
+	{"pack", 4, {0, 8, 16, 32}, {1, 8, 12, 8}},
+	{"crash", 0, {0}, {0}},
+};
+
+/* The ordinal is not the handle, and an address needs more than 32 bits. */
+#define DEVICE 7
+#define BASE 0x7f1200000000ull
+#define SLOTS 64
+#define SLOT_SIZE 4096
+
+static int initialized;
+static __thread CUcontext current; /* the stack, of which the back end needs one level */
+static struct { size_t size; unsigned char data[SLOT_SIZE]; } slots[SLOTS];
+
+static void note(const char *format, ...) {
+	FILE *log = fopen(LOG, "a");
+	va_list args;
+	va_start(args, format);
+	vfprintf(log, format, args);
+	va_end(args);
+	fputc('\n', log);
+	fclose(log);
+}
+
+#define REQUIRE(condition, code) do { if (!(condition)) return code; } while (0)
+#define IN_CONTEXT() do { REQUIRE(current && current->live, INVALID_CONTEXT); REQUIRE(!current->sticky, current->sticky); } while (0)
+
+static unsigned char *memory(CUdeviceptr at, size_t size) {
+	size_t slot = (at - BASE) / SLOT_SIZE, offset = (at - BASE) % SLOT_SIZE;
+	return slot < SLOTS && offset + size <= slots[slot].size ? slots[slot].data + offset : NULL;
+}
+
+static CUresult allocate(CUdeviceptr *at, size_t size) {
+	for (size_t slot = 0; slot < SLOTS && size <= SLOT_SIZE; slot++)
+		if (!slots[slot].size) {
+			slots[slot].size = size;
+			*at = BASE + slot * SLOT_SIZE;
+			return SUCCESS;
+		}
+	return OUT_OF_MEMORY;
+}
+
+CUresult cuInit(unsigned flags) {
+	note("cuInit(%u)", flags);
+	REQUIRE(flags == 0, INVALID_VALUE);
+#ifdef NO_GPU
+	return NO_DEVICE;
+#endif
+	initialized = 1;
+	return SUCCESS;
+}
+
+CUresult cuGetErrorName(CUresult code, const char **name) {
+	*name = code == NO_DEVICE ? "CUDA_ERROR_NO_DEVICE" : code == INVALID_PTX ? "CUDA_ERROR_INVALID_PTX" :
+	        code == ILLEGAL_ADDRESS ? "CUDA_ERROR_ILLEGAL_ADDRESS" : NULL;
+	return *name ? SUCCESS : INVALID_VALUE;
+}
+
+CUresult cuDeviceGetCount(int *count) {
+	REQUIRE(initialized, NOT_INITIALIZED);
+	*count = 1;
+	return SUCCESS;
+}
+
+CUresult cuDeviceGet(CUdevice *device, int ordinal) {
+	REQUIRE(ordinal == 0, INVALID_DEVICE);
+	*device = DEVICE;
+	return SUCCESS;
+}
+
+CUresult cuDeviceGetName(char *name, int size, CUdevice device) {
+	REQUIRE(device == DEVICE, INVALID_DEVICE);
+	snprintf(name, size, "Stand-in");
+	return SUCCESS;
+}
+
+CUresult cuDeviceGetAttribute(int *value, int attribute, CUdevice device) {
+	REQUIRE(device == DEVICE, INVALID_DEVICE);
+	switch (attribute) {
+	case 1: *value = 1024; return SUCCESS; /* MAX_THREADS_PER_BLOCK */
+	case 75: *value = 8; return SUCCESS;   /* COMPUTE_CAPABILITY_MAJOR */
+	case 76: *value = 6; return SUCCESS;   /* COMPUTE_CAPABILITY_MINOR */
+	default: return INVALID_VALUE;
+	}
+}
+
+CUresult cuCtxCreate_v2(CUcontext *context, unsigned flags, CUdevice device) {
+	note("cuCtxCreate(%u)", flags);
+	REQUIRE(device == DEVICE, INVALID_DEVICE);
+	REQUIRE(!current, INVALID_CONTEXT); /* left behind on this thread */
+	current = *context = calloc(1, sizeof **context);
+	current->live = 1;
+	return SUCCESS;
+}
+
+CUresult cuCtxDestroy_v2(CUcontext context) {
+	note("cuCtxDestroy");
+	REQUIRE(context->live, INVALID_CONTEXT);
+	context->live = 0;
+	memset(slots, 0, sizeof slots);
+	return SUCCESS;
+}
+
+CUresult cuCtxPushCurrent_v2(CUcontext context) {
+	REQUIRE(context->live && !current, INVALID_CONTEXT);
+	current = context;
+	return SUCCESS;
+}
+
+CUresult cuCtxPopCurrent_v2(CUcontext *context) {
+	REQUIRE(current, INVALID_CONTEXT);
+	*context = current;
+	current = NULL;
+	return SUCCESS;
+}
+
+CUresult cuCtxSynchronize(void) {
+	note("cuCtxSynchronize");
+	IN_CONTEXT();
+	return SUCCESS;
+}
+
+CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned count, int *options, void **values) {
+	IN_CONTEXT();
+	note("cuModuleLoadDataEx(%zu characters)", strlen(image));
+	char *log = NULL;
+	unsigned log_size = 0;
+	for (unsigned i = 0; i < count; i++)
+		switch (options[i]) {
+		case 5: log = values[i]; break;                  /* CU_JIT_ERROR_LOG_BUFFER */
+		case 6: log_size = (uintptr_t)values[i]; break;  /* its size, in place of a pointer */
+		default: return INVALID_VALUE;
+		}
+	if (!strstr(image, ".version")) {
+		snprintf(log, log_size, "line 1: no .version");
+		return INVALID_PTX;
+	}
+	*module = calloc(1, sizeof **module);
+	(*module)->live = 1;
+	return allocate(&(*module)->table, 16);
+}
+
+CUresult cuModuleUnload(CUmodule module) {
+	note("cuModuleUnload");
+	IN_CONTEXT();
+	REQUIRE(module->live, INVALID_HANDLE);
+	module->live = 0;
+	return SUCCESS;
+}
+
+CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name) {
+	note("cuModuleGetFunction(%s)", name);
+	IN_CONTEXT();
+	REQUIRE(module->live, INVALID_HANDLE);
+	for (size_t i = 0; i < sizeof kernels / sizeof *kernels; i++)
+		if (!strcmp(kernels[i].name, name)) {
+			*function = &kernels[i];
+			return SUCCESS;
+		}
+	return NOT_FOUND;
+}
+
+CUresult cuModuleGetGlobal_v2(CUdeviceptr *at, size_t *size, CUmodule module, const char *name) {
+	IN_CONTEXT();
+	REQUIRE(!strcmp(name, "table"), NOT_FOUND);
+	*at = module->table;
+	*size = 16;
+	return SUCCESS;
+}
+
+#ifndef BEFORE_CUDA_12_4
+CUresult cuFuncGetParamInfo(CUfunction function, size_t index, size_t *offset, size_t *size) {
+	REQUIRE(index < function->count, INVALID_VALUE);
+	*offset = function->offset[index];
+	*size = function->size[index];
+	return SUCCESS;
+}
+#endif
+
+CUresult cuMemAlloc_v2(CUdeviceptr *at, size_t size) {
+	note("cuMemAlloc(%zu)", size);
+	IN_CONTEXT();
+	REQUIRE(size, INVALID_VALUE);
+	return allocate(at, size);
+}
+
+CUresult cuMemFree_v2(CUdeviceptr at) {
+	note("cuMemFree");
+	IN_CONTEXT();
+	REQUIRE(memory(at, 1) && at % SLOT_SIZE == 0, INVALID_VALUE);
+	slots[(at - BASE) / SLOT_SIZE].size = 0;
+	return SUCCESS;
+}
+
+static CUresult copy(const char *call, void *dst, const void *src, size_t size) {
+	note("%s(%zu)", call, size);
+	IN_CONTEXT();
+	REQUIRE(dst && src, INVALID_VALUE);
+	memcpy(dst, src, size);
+	return SUCCESS;
+}
+
+CUresult cuMemcpyHtoD_v2(CUdeviceptr dst, const void *src, size_t size) { return copy("cuMemcpyHtoD", memory(dst, size), src, size); }
+CUresult cuMemcpyDtoH_v2(void *dst, CUdeviceptr src, size_t size) { return copy("cuMemcpyDtoH", dst, memory(src, size), size); }
+CUresult cuMemcpyDtoD_v2(CUdeviceptr dst, CUdeviceptr src, size_t size) { return copy("cuMemcpyDtoD", memory(dst, size), memory(src, size), size); }
+
+CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+                        unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared,
+                        void *stream, void **params, void **extra) {
+	note("cuLaunchKernel(%s, grid %u,%u,%u, block %u,%u,%u, shared %u)", function->name,
+	     grid_x, grid_y, grid_z, block_x, block_y, block_z, shared);
+	IN_CONTEXT();
+	REQUIRE(!stream, INVALID_HANDLE);
+	REQUIRE(!(params && extra), INVALID_VALUE);
+	REQUIRE(grid_x && grid_y && grid_z && block_x && block_y && block_z && block_x * block_y * block_z <= 1024, INVALID_VALUE);
+	unsigned char packed[40] = {0};
+	for (size_t i = 0; i < function->count; i++)
+		memcpy(packed + function->offset[i], params[i], function->size[i]);
+	CUdeviceptr out;
+	memcpy(&out, packed + 8, sizeof out);
+	if (memory(out, sizeof packed))
+		memcpy(memory(out, sizeof packed), packed, sizeof packed);
+	else
+		current->sticky = ILLEGAL_ADDRESS;
+	return SUCCESS;
+}
