@@ -1,0 +1,18 @@
+// Package suite is the harness's config for this port. Each subpackage brings
+// the tools, state dumps, renderers and generators of one part of the chain.
+package suite
+
+import (
+	"github.com/sworn/sworn/oracle"
+)
+
+// Config returns the config that the sworn command and the Golden test share.
+func Config() oracle.Config {
+	config := oracle.Config{
+		Tools:      map[string]oracle.Tool{},
+		Renderers:  map[string]oracle.Renderer{},
+		Views:      map[string]oracle.View{},
+		Generators: map[string]oracle.Generator{},
+	}
+	return config
+}
