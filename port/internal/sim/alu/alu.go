@@ -1,0 +1,159 @@
+// Package alu holds the operations on values that PTX and machine code have in
+// common. Values travel in uint64; the bits above an operand's width are
+// ignored on the way in and mean nothing on the way out.
+package alu
+
+import (
+	"math"
+
+	"github.com/sworn/sworn/port/internal/sim/engine"
+	"github.com/sworn/sworn/port/internal/sim/ieee"
+)
+
+// Lanes is one register across a warp.
+type Lanes = engine.Lanes
+
+// A Scalar computes one lane.
+type Scalar func(a, b, c uint64) uint64
+
+// A Wide computes all lanes; d may be one of the sources. The frequent
+// operations have one, because a call for each lane costs more than they do.
+type Wide func(d, a, b, c *Lanes)
+
+// Apply computes the masked lanes.
+func (f Scalar) Apply(d, a, b, c *Lanes, mask uint32) {
+	for ; mask != 0; mask &= mask - 1 {
+		lane := engine.FirstLane(mask)
+		d[lane] = f(a[lane], b[lane], c[lane])
+	}
+}
+
+// Apply computes the masked lanes, by way of spare if they are not all.
+func (f Wide) Apply(d, a, b, c, spare *Lanes, mask uint32) {
+	if mask == engine.AllLanes {
+		f(d, a, b, c)
+		return
+	}
+	f(spare, a, b, c)
+	d.Merge(spare, mask)
+}
+
+// Bit returns 1 for true.
+func Bit(b bool) uint64 {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+// Ballot returns the mask of the lanes whose low bit is set.
+func Ballot(p *Lanes) (mask uint32) {
+	for lane := 0; lane < engine.WarpSize; lane += 4 {
+		mask |= uint32(p[lane]&1|p[lane+1]&1<<1|p[lane+2]&1<<2|p[lane+3]&1<<3) << lane
+	}
+	return mask
+}
+
+// Move is d = a.
+func Move(d, a, _, _ *Lanes) { *d = *a }
+
+// Add is d = a + b.
+func Add(d, a, b, _ *Lanes) {
+	for i := 0; i < len(d); i += 2 {
+		d[i], d[i+1] = a[i]+b[i], a[i+1]+b[i+1]
+	}
+}
+
+// Sub is d = a - b.
+func Sub(d, a, b, _ *Lanes) {
+	for i := range d {
+		d[i] = a[i] - b[i]
+	}
+}
+
+// MulAdd is the low part of d = a*b + c.
+func MulAdd(d, a, b, c *Lanes) {
+	for i := range d {
+		d[i] = a[i]*b[i] + c[i]
+	}
+}
+
+// And is d = a & b.
+func And(d, a, b, _ *Lanes) {
+	for i := range d {
+		d[i] = a[i] & b[i]
+	}
+}
+
+// Or is d = a | b.
+func Or(d, a, b, _ *Lanes) {
+	for i := range d {
+		d[i] = a[i] | b[i]
+	}
+}
+
+// Xor is d = a ^ b.
+func Xor(d, a, b, _ *Lanes) {
+	for i := range d {
+		d[i] = a[i] ^ b[i]
+	}
+}
+
+// ShiftLeft is d = a << b, for any 32-bit b.
+func ShiftLeft(d, a, b, _ *Lanes) {
+	for i := range d {
+		d[i] = a[i] << uint32(b[i])
+	}
+}
+
+// Select is d = c ? a : b, by the low bit of c.
+func Select(d, a, b, c *Lanes) {
+	for i := range d {
+		d[i] = b[i] ^ (a[i]^b[i])&-(c[i]&1)
+	}
+}
+
+// AddSingle is d = a + b, rounded to nearest.
+func AddSingle(d, a, b, _ *Lanes) {
+	for i := range d {
+		d[i] = ieee.Bits32(ieee.Float32(a[i]) + ieee.Float32(b[i]))
+	}
+}
+
+// SubSingle is d = a - b, rounded to nearest.
+func SubSingle(d, a, b, _ *Lanes) {
+	for i := range d {
+		d[i] = ieee.Bits32(ieee.Float32(a[i]) - ieee.Float32(b[i]))
+	}
+}
+
+// MulSingle is d = a * b, rounded to nearest.
+func MulSingle(d, a, b, _ *Lanes) {
+	for i := range d {
+		d[i] = ieee.Bits32(ieee.Float32(a[i]) * ieee.Float32(b[i]))
+	}
+}
+
+// FMASingle is d = a*b + c, rounded once to nearest. Rounding the float64 sum
+// again is right unless that lies halfway between singles or outside their
+// normal range; only those lanes take the long way.
+func FMASingle(d, a, b, c *Lanes) {
+	const (
+		dropped, halfway  = 1<<29 - 1, 1 << 28
+		smallest, largest = 1023 - 126, 1023 + 127 // exponents
+	)
+	var hard uint32
+	for i := range d {
+		sum := float64(ieee.Float32(a[i]))*float64(ieee.Float32(b[i])) + float64(ieee.Float32(c[i]))
+		bits := math.Float64bits(sum)
+		if bits&dropped == halfway || bits<<1>>53-smallest > largest-smallest && bits<<1 != 0 {
+			hard |= 1 << i
+			continue
+		}
+		d[i] = uint64(math.Float32bits(float32(sum)))
+	}
+	for ; hard != 0; hard &= hard - 1 {
+		i := engine.FirstLane(hard)
+		d[i] = ieee.Single.FMA(a[i], b[i], c[i], ieee.Nearest)
+	}
+}

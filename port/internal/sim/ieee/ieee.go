@@ -1,0 +1,206 @@
+// Package ieee is IEEE 754 arithmetic on bit patterns, correctly rounded in all
+// four modes, for half, single and double precision.
+//
+// Narrow formats are computed in float64, rounded to odd, and then rounded once
+// more, which is exact because float64 has over two bits to spare. Directed
+// rounding of doubles corrects the nearest result by the sign of its error.
+package ieee
+
+import (
+	"math"
+	"math/bits"
+)
+
+// Rounding is a rounding mode, numbered as in machine code.
+type Rounding uint8
+
+// The rounding modes.
+const (
+	Nearest Rounding = iota
+	Down
+	Up
+	Zero
+)
+
+// A Format is a binary format, named by its width.
+type Format uint8
+
+// The formats.
+const (
+	Half   Format = 16
+	Single Format = 32
+	Double Format = 64
+)
+
+// Sign returns the sign bit.
+func (f Format) Sign() uint64 { return 1 << ((f - 1) & 63) }
+
+func (f Format) fractionBits() int {
+	switch f {
+	case Half:
+		return 10
+	case Single:
+		return 23
+	}
+	return 52
+}
+
+// Infinity returns the positive infinity, which is also the mask of the exponent.
+func (f Format) Infinity() uint64 { return f.Sign() - 1<<f.fractionBits() }
+
+// NaN returns the NaN that NVIDIA's hardware generates.
+func (f Format) NaN() uint64 {
+	if f == Double {
+		return 0xfff8 << 48
+	}
+	return f.Sign() - 1
+}
+
+// Flush replaces a subnormal by the zero of its sign.
+func (f Format) Flush(x uint64) uint64 {
+	if x&f.Infinity() == 0 {
+		return x & f.Sign()
+	}
+	return x
+}
+
+// Saturate clamps to [0, 1]; NaN becomes 0.
+func (f Format) Saturate(x uint64) uint64 {
+	switch value := f.Value(x); {
+	case value > 1:
+		return f.Round(1, Nearest)
+	case value > 0:
+		return x
+	}
+	return 0
+}
+
+// Value returns the number that the low bits of x stand for.
+func (f Format) Value(x uint64) float64 {
+	switch f {
+	case Single:
+		return float64(math.Float32frombits(uint32(x)))
+	case Double:
+		return math.Float64frombits(x)
+	}
+	exponent, fraction := int(x>>10&31), float64(x&1023)
+	var value float64
+	switch {
+	case exponent == 0:
+		value = fraction * 0x1p-24
+	case exponent < 31:
+		value = math.Ldexp(1024+fraction, exponent-25)
+	case fraction == 0:
+		value = math.Inf(1)
+	default:
+		return math.NaN()
+	}
+	if x&Half.Sign() != 0 {
+		return -value
+	}
+	return value
+}
+
+// Round converts x to the format.
+func (f Format) Round(x float64, mode Rounding) uint64 {
+	switch {
+	case f == Double:
+		return math.Float64bits(x)
+	case math.IsNaN(x):
+		return f.NaN()
+	case f == Single && mode == Nearest:
+		return uint64(math.Float32bits(float32(x)))
+	}
+	var sign uint64
+	if math.Signbit(x) {
+		sign = f.Sign()
+	}
+	if x == 0 {
+		return sign
+	}
+	if math.IsInf(x, 0) {
+		return sign | f.Infinity()
+	}
+	fraction := f.fractionBits()
+	minExponent := 2 - int(f.Infinity()>>fraction+1)/2
+	exponent := max(math.Ilogb(x), minExponent)
+	units := math.Abs(Integral(math.Ldexp(x, fraction-exponent), mode))
+	// The leading bit of the units, or a carry out of them, adds to the exponent's field.
+	magnitude := uint64(exponent-minExponent)<<fraction + uint64(units)
+	if magnitude >= f.Infinity() {
+		if magnitude = f.Infinity(); mode == Zero || mode == Down && x > 0 || mode == Up && x < 0 {
+			magnitude--
+		}
+	}
+	return sign | magnitude
+}
+
+// Integral rounds to a whole number.
+func Integral(x float64, mode Rounding) float64 {
+	switch mode {
+	case Down:
+		return math.Floor(x)
+	case Up:
+		return math.Ceil(x)
+	case Zero:
+		return math.Trunc(x)
+	}
+	return math.RoundToEven(x)
+}
+
+// FromInteger converts an integer, which is already extended to 64 bits.
+func (f Format) FromInteger(x uint64, signed bool, mode Rounding) uint64 {
+	negative := signed && int64(x) < 0
+	if negative {
+		x = -x
+	}
+	// Both parts are exact as floats, so one rounded addition finishes the job.
+	var low uint64
+	if bits.Len64(x) > 53 {
+		low = x & 0x7ff
+	}
+	a, b := float64(x-low), float64(low)
+	if negative {
+		a, b = -a, -b
+	}
+	if low == 0 {
+		return f.Round(a, mode)
+	}
+	sum := a + b
+	return f.finish(sum, sumError(a, b, sum), mode)
+}
+
+// ToInteger converts with saturation, and extends the result to 64 bits. NaN gives 0.
+func ToInteger(x float64, width int, signed bool, mode Rounding) uint64 {
+	x = Integral(x, mode)
+	if signed {
+		width--
+	}
+	switch limit := math.Ldexp(1, width); {
+	case math.IsNaN(x), x < 0 && !signed:
+		return 0
+	case x >= limit:
+		return 1<<width - 1
+	case x < 0:
+		return uint64(int64(max(x, -limit)))
+	}
+	return uint64(x)
+}
+
+// Convert changes the format of x.
+func Convert(to, from Format, x uint64, mode Rounding) uint64 {
+	return to.Round(from.Value(x), mode)
+}
+
+// ConvertToInteger is ToInteger as the hardware does it: NaN gives the lowest
+// signed integer if either side has 64 bits.
+func ConvertToInteger(from Format, x uint64, width int, signed bool, mode Rounding) uint64 {
+	value := from.Value(x)
+	if math.IsNaN(value) && (from == Double || width == 64) {
+		if signed {
+			return ^uint64(0) << (width - 1)
+		}
+		return 1 << (width - 1)
+	}
+	return ToInteger(value, width, signed, mode)
+}
