@@ -8,7 +8,7 @@ import (
 
 	"github.com/sworn/sworn/port/driver"
 	"github.com/sworn/sworn/port/driver/internal/native"
-	"github.com/sworn/sworn/port/driver/internal/params"
+	"github.com/sworn/sworn/port/internal/params"
 )
 
 type backend struct {

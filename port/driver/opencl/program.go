@@ -9,7 +9,7 @@ import (
 
 	"github.com/sworn/sworn/port/driver"
 	"github.com/sworn/sworn/port/driver/internal/native"
-	"github.com/sworn/sworn/port/driver/internal/params"
+	"github.com/sworn/sworn/port/internal/params"
 )
 
 var spirvMagic = []byte{0x03, 0x02, 0x23, 0x07}

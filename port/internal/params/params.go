@@ -42,3 +42,27 @@ func Check(values [][]byte, sizes []int) error {
 	}
 	return nil
 }
+
+// Slot is the place of a parameter in a kernel's block of them.
+type Slot struct{ Offset, Size int }
+
+// Pack stores each argument in its slot of block. Code with 32-bit pointers
+// takes an address that fits.
+func Pack(block []byte, slots []Slot, args []driver.Arg) error {
+	values, sizes := Values(args), make([]int, len(slots))
+	for i, slot := range slots {
+		sizes[i] = slot.Size
+		if i < len(args) && slot.Size == 4 {
+			if address, ok := args[i].(driver.Ptr); ok && address>>32 == 0 {
+				values[i] = values[i][:4]
+			}
+		}
+	}
+	if err := Check(values, sizes); err != nil {
+		return err
+	}
+	for i, slot := range slots {
+		copy(block[slot.Offset:], values[i])
+	}
+	return nil
+}

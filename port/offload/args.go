@@ -1,0 +1,106 @@
+package offload
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+
+	"github.com/sworn/sworn/port/driver"
+	"github.com/sworn/sworn/port/internal/bundle"
+)
+
+// Arg is an argument of [Queue.Launch]: a [Value] or an [Access].
+type Arg interface{ operand() operand }
+
+// operand is a value or, with no value, an access to a buffer that may be nil.
+type operand struct {
+	value  driver.Bytes
+	buffer *buffer
+	mode   mode
+}
+
+func (o operand) operand() operand { return o }
+
+func (a Access[T]) operand() operand {
+	if a.buffer == nil {
+		return operand{}
+	}
+	return operand{buffer: &a.buffer.buffer, mode: a.mode}
+}
+
+// Value passes v by value. Its slices and pointers must be nil.
+func Value[T any](v T) Arg { return operand{value: driver.Value(v)} }
+
+// operands checks the arguments against the layout that the kernel was compiled with.
+func (q *Queue) operands(params []Param, args []Arg) ([]operand, error) {
+	if len(args) != len(params) {
+		return nil, fmt.Errorf("%w: %d arguments for %d parameters", driver.ErrInvalidValue, len(args), len(params))
+	}
+	operands := make([]operand, len(args))
+	for i, param := range params {
+		o := args[i].operand()
+		size := len(o.value)
+		if o.buffer != nil {
+			size = o.buffer.width
+		}
+		switch {
+		case param.Kind == bundle.Value && o.buffer != nil, param.Kind != bundle.Value && o.value != nil:
+			return nil, fmt.Errorf("%w: %s must be a %s", driver.ErrInvalidValue, param.Name, param.Kind)
+		case size != param.Size && (param.Kind == bundle.Value || o.buffer != nil):
+			return nil, fmt.Errorf("%w: the type of %s has %d bytes, and had %d", ErrStale, param.Name, size, param.Size)
+		case param.Kind == bundle.Pointer && (o.buffer == nil || o.buffer.length == 0):
+			return nil, fmt.Errorf("%w: %s is a pointer and needs a buffer with an element", driver.ErrInvalidValue, param.Name)
+		case o.buffer != nil && o.buffer.queue != q:
+			return nil, fmt.Errorf("%w: %s is a buffer of another queue", driver.ErrInvalidValue, param.Name)
+		}
+		operands[i] = o
+	}
+	return operands, nil
+}
+
+// pack moves the buffers to the device and lays out the arguments for an image.
+// The formats differ in the slices and pointers inside a struct: PTX reads them
+// in place; SPIR-V reads the lengths in place and takes each address as a further
+// parameter; Go takes them as if they stood alone.
+func (p *place) pack(image *bundle.Image, params []Param, operands []operand) ([]driver.Arg, error) {
+	var args []driver.Arg
+	var value driver.Bytes
+	for i, o := range operands {
+		param := params[i]
+		if param.Kind == bundle.Value {
+			if value = bytes.Clone(o.value); len(value) > 0 || image == goImage {
+				args = append(args, value)
+			}
+			continue
+		}
+		var address driver.Ptr
+		var length int64
+		if o.buffer != nil {
+			if err := o.buffer.moveTo(p, o.mode); err != nil {
+				return nil, err
+			}
+			address, length = o.buffer.address, int64(o.buffer.length)
+		}
+		if !param.Field || image == goImage {
+			if args = append(args, address); param.Kind == bundle.Slice {
+				args = append(args, driver.Value(length))
+			}
+			continue
+		}
+		words := []uint64{uint64(address)}
+		if param.Kind == bundle.Slice {
+			words = append(words, uint64(length), uint64(length))
+		}
+		if _, err := binary.Encode(value[min(uint(param.Offset), uint(len(value))):], binary.LittleEndian, words); err != nil {
+			return nil, fmt.Errorf("%w: %s lies outside its struct", driver.ErrInvalidValue, param.Name)
+		}
+		if image.Format == bundle.SPIRV {
+			args = append(args, address)
+		}
+	}
+	if image.Format != bundle.SPIRV {
+		return args, nil
+	}
+	word, err := p.panicWord()
+	return append(args, word), err
+}
