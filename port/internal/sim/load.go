@@ -1,6 +1,9 @@
 package sim
 
-import "fmt"
+import (
+	"github.com/sworn/sworn/port/internal/ptx"
+	"github.com/sworn/sworn/port/internal/sim/virtual"
+)
 
 // LoadOptions adjust the loading of machine code.
 type LoadOptions struct {
@@ -11,6 +14,10 @@ type LoadOptions struct {
 
 // Load reads PTX, SASS text or a cubin, told apart by content, and allocates
 // its variables. Errors and faults call the image by the given name.
-func (d *Device) Load(name string, _ []byte, _ LoadOptions) (*Module, error) {
-	return nil, fmt.Errorf("%s: no executor is linked in yet", name)
+func (d *Device) Load(name string, image []byte, _ LoadOptions) (*Module, error) {
+	source, err := ptx.Parse(name, image)
+	if err != nil {
+		return nil, err
+	}
+	return virtual.Load(&d.Memory, source)
 }

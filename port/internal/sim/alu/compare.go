@@ -71,3 +71,11 @@ func (r Relation) CompareInts(t Int) Wide {
 		}
 	}
 }
+
+// LaneMasks gives each lane the mask of the lanes whose numbers stand in the relation to its own.
+func (r Relation) LaneMasks(d *Lanes) {
+	for lane := range d {
+		own := uint32(1) << lane
+		d[lane] = Bit(r&Less != 0)*uint64(own-1) | Bit(r&Equal != 0)*uint64(own) | Bit(r&Greater != 0)*uint64(-own<<1)
+	}
+}

@@ -79,6 +79,25 @@ func (t Int) MulHigh(a, b uint64) uint64 {
 	return high
 }
 
+// Quotient is the Scalar a / b. The ISA leaves division by zero open; NVIDIA's code gives all ones.
+func (t Int) Quotient(a, b, _ uint64) uint64 {
+	switch a, b = t.Extend(a), t.Extend(b); {
+	case b == 0:
+		return math.MaxUint64
+	case t.Signed:
+		return uint64(int64(a) / int64(b))
+	}
+	return a / b
+}
+
+// Remainder is the Scalar a % b, with the sign of a. For b = 0 it is all ones too.
+func (t Int) Remainder(a, b, _ uint64) uint64 {
+	if t.Extend(b) == 0 {
+		return math.MaxUint64
+	}
+	return a - t.Quotient(a, b, 0)*b
+}
+
 // ShiftRight shifts by any amount.
 func (t Int) ShiftRight(a uint64, amount uint32) uint64 {
 	if t.Signed {
@@ -172,20 +191,4 @@ func (mode ShuffleMode) Source(lane int, b, c uint64) (source int, inRange bool)
 		return lane, false
 	}
 	return source, true
-}
-
-// Increment is the update of an atomic inc.
-func Increment(old, limit, _ uint64) uint64 {
-	if uint32(old) >= uint32(limit) {
-		return 0
-	}
-	return old + 1
-}
-
-// Decrement is the update of an atomic dec.
-func Decrement(old, limit, _ uint64) uint64 {
-	if uint32(old) == 0 || uint32(old) > uint32(limit) {
-		return limit
-	}
-	return old - 1
 }

@@ -143,6 +143,12 @@ func (w *Warp) Read(space Space, lane int, addr, size uint64) []byte {
 	return data
 }
 
+// IsConstant reports whether a generic address lies in constant memory.
+func (w *Warp) IsConstant(addr uint64) bool {
+	r := w.Block.memory.find(addr)
+	return r != nil && r.readOnly
+}
+
 // locate finds the bytes of one access, or faults.
 func (w *Warp) locate(space Space, lane int, addr, size uint64, write bool) (data []byte, global bool) {
 	space, offset := resolve(space, addr)

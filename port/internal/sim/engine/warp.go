@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"iter"
 	"math/bits"
 	"slices"
 )
@@ -36,6 +37,15 @@ func (l *Lanes) Merge(src *Lanes, mask uint32) {
 
 // FirstLane returns the lowest lane of a mask, or 0 if it is empty.
 func FirstLane(mask uint32) int { return bits.TrailingZeros32(mask) & (WarpSize - 1) }
+
+// EachLane yields the lanes of a mask, lowest first.
+func EachLane(mask uint32) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for rest := mask; rest != 0 && yield(FirstLane(rest)); {
+			rest &= rest - 1
+		}
+	}
+}
 
 // A Warp is the part of a warp's state that does not depend on its instruction set.
 type Warp struct {

@@ -1,0 +1,138 @@
+package virtual
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/sworn/sworn/port/internal/ptx"
+	"github.com/sworn/sworn/port/internal/sim/engine"
+)
+
+// Limits of a module.
+const (
+	MaxInstructions = 1 << 20
+	MaxSlots        = 1 << 17 // registers and distinct constants of one function
+	MaxVariables    = 1 << 14 // in global and constant memory
+	MaxParamSize    = 32 << 10
+)
+
+// A module is what a file's kernels have in common.
+type module struct {
+	source    *ptx.Module
+	functions map[*ptx.Func]*function
+	byAddress map[uint64]*function // those whose address is taken
+	pointedTo []*function          // the same, in order
+	addresses map[*ptx.Var]uint64  // of global and constant variables
+	owners    map[*ptx.Var]*function
+	listing   []listed // by PC
+}
+
+// A listed instruction is what positions and traces show.
+type listed struct {
+	*ptx.Instr
+	written []written
+}
+
+// Load lowers a module and allocates its variables. The error is a *ptx.Error.
+func Load(memory *engine.Memory, source *ptx.Module) (result *engine.Module, err error) {
+	loaded := &engine.Module{}
+	defer func() {
+		switch thrown := recover().(type) {
+		case nil:
+		case *ptx.Error:
+			err = errors.Join(thrown, memory.Unload(loaded))
+		default:
+			panic(thrown)
+		}
+	}()
+	m := &module{
+		source: source, functions: map[*ptx.Func]*function{}, byAddress: map[uint64]*function{},
+		addresses: map[*ptx.Var]uint64{}, owners: map[*ptx.Var]*function{},
+	}
+	for i, fn := range source.Funcs {
+		m.functions[fn] = &function{Func: fn, index: i}
+	}
+	m.allocate(memory, loaded)
+	for _, fn := range source.Funcs {
+		m.lower(m.functions[fn])
+	}
+	for _, fn := range source.Funcs {
+		if fn.Entry && fn.Defined {
+			loaded.Kernels = append(loaded.Kernels, m.link(m.functions[fn]))
+		}
+	}
+	return loaded, nil
+}
+
+func (m *module) fail(line int, format string, args ...any) {
+	panic(&ptx.Error{File: m.source.File, Line: line, Message: fmt.Sprintf(format, args...)})
+}
+
+// allocate places and initialises the variables in global and constant memory.
+func (m *module) allocate(memory *engine.Memory, loaded *engine.Module) {
+	var placed []*ptx.Var
+	place := func(vars []*ptx.Var) {
+		for _, v := range vars {
+			alloc := memory.Alloc
+			if v.Space == ptx.Const {
+				alloc = memory.AllocConstant
+			} else if v.Space != ptx.Global {
+				continue
+			}
+			if len(placed) == MaxVariables {
+				m.fail(v.Line, "more than %d variables", MaxVariables)
+			}
+			addr, err := alloc(uint64(v.Size), v.Name)
+			if err != nil {
+				m.fail(v.Line, "%s: %v", v.Name, err)
+			}
+			m.addresses[v], placed = addr, append(placed, v)
+			loaded.Allocations = append(loaded.Allocations, addr)
+			loaded.Symbols = append(loaded.Symbols, engine.Symbol{Name: v.Name, Addr: addr, Size: uint64(v.Size), Constant: v.Space == ptx.Const})
+		}
+	}
+	place(m.source.Vars)
+	for _, fn := range m.source.Funcs {
+		place(fn.Vars)
+	}
+	for _, v := range placed {
+		for _, datum := range v.Init {
+			data, err := memory.Bytes(m.addresses[v]+uint64(datum.Offset), uint64(min(v.Type.Size(), 8)))
+			if err != nil {
+				m.fail(v.Line, "%s has too many initial values", v.Name)
+			}
+			engine.Put(data, m.initialValue(v, datum))
+		}
+	}
+}
+
+func (m *module) initialValue(of *ptx.Var, datum ptx.Datum) uint64 {
+	switch {
+	case datum.Func != nil:
+		datum.Bits += m.addressOf(datum.Func)
+	case datum.Var != nil && datum.Var.Space != ptx.Opaque:
+		addr, placed := m.addresses[datum.Var]
+		if !placed {
+			m.fail(of.Line, "%s is not in global or constant memory, so it cannot initialise %s", datum.Var.Name, of.Name)
+		}
+		datum.Bits += addr
+	}
+	return datum.Bits >> datum.Shift
+}
+
+// addressOf makes a function a possible target of indirect calls.
+func (m *module) addressOf(source *ptx.Func) uint64 {
+	fn := m.functions[source]
+	addr := engine.CodeWindow + 8*uint64(fn.index)
+	if m.byAddress[addr] == nil {
+		m.byAddress[addr], m.pointedTo = fn, append(m.pointedTo, fn)
+	}
+	return addr
+}
+
+// Position implements engine.Program.
+func (m *module) Position(pc int) engine.Position {
+	in := m.listing[pc]
+	return engine.Position{File: m.source.File, Line: in.Line, Text: strings.Join(strings.Fields(in.Text), " ")}
+}
