@@ -42,6 +42,11 @@ func Load(data []byte) (*Module, error) {
 	if !f.Is64 {
 		return nil, Err32Bit
 	}
+	return f.Module()
+}
+
+// Module is [Load] for a file of either word size.
+func (f *File) Module() (*Module, error) {
 	m := &Module{Arch: f.Arch(), Addresses64: f.Addresses64()}
 	l := &loader{File: f, module: m, kernels: map[string]*Kernel{}, symbols: f.Sections[0]}
 	for i, s := range f.Sections {

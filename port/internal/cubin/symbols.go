@@ -18,6 +18,9 @@ const (
 
 func (l *loader) readSymbols() error {
 	size := uint64(layout64.symbol)
+	if !l.Is64 {
+		size = uint64(layout32.symbol)
+	}
 	for at := uint64(0); at < l.symbols.Size; at += size {
 		entry, err := l.slice(l.symbols.Offset+at, size, "a symbol")
 		if err != nil {
@@ -26,8 +29,7 @@ func (l *loader) readSymbols() error {
 			}
 			return err
 		}
-		symbol := Symbol{Info: entry[4], Value: le.Uint64(entry[8:]), Size: le.Uint64(entry[16:])}
-		section := int(le.Uint16(entry[6:]))
+		symbol, section := l.symbol(entry)
 		// A bad name matters only where gdev reads it.
 		symbol.Name, _ = l.text(l.strings.Offset + uint64(le.Uint32(entry)))
 		symbol.Section, err = l.sectionName(section)
@@ -37,6 +39,13 @@ func (l *loader) readSymbols() error {
 		}
 	}
 	return nil
+}
+
+func (f *File) symbol(entry []byte) (symbol Symbol, section int) {
+	if f.Is64 {
+		return Symbol{Info: entry[4], Value: le.Uint64(entry[8:]), Size: le.Uint64(entry[16:])}, int(le.Uint16(entry[6:]))
+	}
+	return Symbol{Info: entry[12], Value: uint64(le.Uint32(entry[4:])), Size: uint64(le.Uint32(entry[8:]))}, int(le.Uint16(entry[14:]))
 }
 
 func (l *loader) sectionName(index int) (string, error) {
@@ -70,11 +79,12 @@ func (l *loader) classify(symbol Symbol, section int) bool {
 	return false
 }
 
-// readRelocations skips what is damaged: gdev loads such a file.
+// readRelocations skips what is damaged: gdev loads such a file. Nothing
+// runs a 32-bit cubin, so its relocations are not read.
 func (l *loader) readRelocations() {
 	const entrySize = 16
 	for _, s := range l.Sections {
-		if s.Type != elf.SHT_REL {
+		if s.Type != elf.SHT_REL || !l.Is64 {
 			continue
 		}
 		name, _ := l.Name(s)

@@ -215,9 +215,9 @@ func (d *decoder) readPart(f *Field) uint8 {
 func (d *decoder) readTarget(o *Operand, f *Field) {
 	switch {
 	case d.take(IndirectBit) != 0:
-		o.Kind, o.Bank, o.Value = KindConstant, uint8(d.take(BankBits)), int64(d.take(at(26, 16)))
+		o.Kind, o.Bank, o.Value = KindConstant, uint8(d.take(BankBits)), int64(d.take(ConstantBits))
 	case f.Absolute:
-		o.Value = int64(d.take(at(26, 32)))
+		o.Value = int64(d.take(LongBits))
 	default:
 		o.Value = int64(d.Address) + 8 + d.takeSigned(f.Bits)
 	}
@@ -227,7 +227,7 @@ func (d *decoder) readTarget(o *Operand, f *Field) {
 // readConstant reads an ALU instruction's constant, whose offset's lowest bit
 // is the bank's highest.
 func (d *decoder) readConstant(o *Operand, syntax Syntax) Form {
-	o.Kind, o.Bank, o.Value = KindConstant, uint8(d.take(at(42, 4))), int64(d.take(at(26, 16)))
+	o.Kind, o.Bank, o.Value = KindConstant, uint8(d.take(at(42, 4))), int64(d.take(ConstantBits))
 	if d.dialect == Hardware || syntax != SyntaxMove && syntax != SyntaxSurface {
 		o.Bank, o.Value = o.Bank|uint8(o.Value&1)<<4, o.Value&^1
 	}
@@ -252,7 +252,7 @@ func (d *decoder) readFlexible(o *Operand, f *Field) Form {
 		}
 		return d.readRegister(o, ThirdBits)
 	}
-	return d.readRegister(o, second.Bits)
+	return d.readRegister(o, SecondBits)
 }
 
 func (d *decoder) readThird(o *Operand) Form {

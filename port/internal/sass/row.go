@@ -52,10 +52,13 @@ var (
 	GuardBits    = at(10, 3)
 	GuardNot     = bit(13)
 	BankBits     = at(42, 5)
-	SelectorBits = at(46, 2) // which of the Select values a flexible operand holds
-	ThirdBits    = at(49, 6) // the third source register
-	WideAddress  = bit(58)   // the .E modifier
-	SizeBits     = at(5, 3)  // a memory access's Size
+	ConstantBits = at(26, 16) // the offset in a bank
+	LongBits     = at(26, 32) // a 32-bit immediate
+	SelectorBits = at(46, 2)  // which of the Select values a flexible operand holds
+	SecondBits   = at(26, 6)  // the second source register
+	ThirdBits    = at(49, 6)  // the third source register
+	WideAddress  = bit(58)    // the .E modifier
+	SizeBits     = at(5, 3)   // a memory access's Size
 )
 
 // Values of SelectorBits.

@@ -17,7 +17,7 @@ var (
 	flexible   = field(KindFlexible, at(26, 20))
 	integer    = flexible.as(SignedInt)
 	third      = field(KindThird, ThirdBits)
-	immediate  = number(at(26, 32))
+	immediate  = number(LongBits)
 
 	resultPredicate = predicate(17)
 	otherPredicate  = predicate(14) // receives the complement

@@ -1,0 +1,14 @@
+// Command sass2cubin assembles SASS text into a cubin.
+package main
+
+import (
+	"context"
+	"os"
+
+	"github.com/sworn/sworn/port/internal/cli"
+	"github.com/sworn/sworn/port/internal/sass/sass2cubin"
+)
+
+func main() {
+	os.Exit(sass2cubin.Main(context.Background(), cli.Process()))
+}

@@ -1,0 +1,131 @@
+package asm
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// MaxDiagnostics is how many errors, and how many warnings, are reported.
+const MaxDiagnostics = 100
+
+// Severity is the word that follows a diagnostic's position.
+type Severity string
+
+// The severities. A note adds a second place to the error before it.
+const (
+	SeverityError   Severity = "error"
+	SeverityWarning Severity = "warning"
+	SeverityNote    Severity = "note"
+)
+
+// Diagnostic is a message about a place in the source.
+type Diagnostic struct {
+	File         string
+	Line, Column int // from 1; a column counts bytes
+	Severity     Severity
+	Message      string // what is wrong; then what to do
+}
+
+func (d Diagnostic) String() string {
+	return fmt.Sprintf("%s:%d:%d: %s: %s", d.File, d.Line, d.Column, d.Severity, d.Message)
+}
+
+// Diagnostics are in the order in which they were found.
+type Diagnostics []Diagnostic
+
+// String gives each diagnostic a line.
+func (list Diagnostics) String() string {
+	var b strings.Builder
+	for _, d := range list {
+		b.WriteString(d.String() + "\n")
+	}
+	return b.String()
+}
+
+// Error is a refusal.
+type Error struct {
+	Diagnostics Diagnostics
+	Aborted     bool // the original would abort
+}
+
+func (e *Error) Error() string { return strings.TrimSuffix(e.Diagnostics.String(), "\n") }
+
+// place is a line's number and an offset in the whole source.
+type place struct{ line, offset int }
+
+type reporter struct {
+	name, source string
+	here         place
+	diagnostics  Diagnostics
+
+	errors, warnings int
+	failed           bool // the current line has a fault
+	muted            bool // later faults would mostly be echoes
+	debugging        bool
+	aborted          bool
+}
+
+func (r *reporter) point(t token) { r.here.offset = t.offset }
+
+func (r *reporter) add(at place, severity Severity, message string) {
+	column := at.offset - strings.LastIndexByte(r.source[:at.offset], '\n')
+	r.diagnostics = append(r.diagnostics, Diagnostic{r.name, at.line, column, severity, message})
+}
+
+// wantsError reports whether a fault found now would be shown.
+func (r *reporter) wantsError() bool { return !r.failed && !r.muted && r.errors < MaxDiagnostics }
+
+func (r *reporter) failf(format string, args ...any) {
+	if r.failed {
+		return
+	}
+	if r.wantsError() {
+		r.add(r.here, SeverityError, fmt.Sprintf(format, args...))
+	} else if !r.muted {
+		r.add(r.here, SeverityNote, "further errors are not shown")
+		r.muted = true
+	}
+	r.errors++
+	r.failed, r.aborted = true, r.aborted || r.debugging
+}
+
+// note follows an error that was shown.
+func (r *reporter) note(at place, message string) {
+	if !r.muted {
+		r.add(at, SeverityNote, message)
+	}
+}
+
+func (r *reporter) failFile(at place, message string) {
+	r.here, r.failed = at, false
+	r.failf("%s", message)
+}
+
+func (r *reporter) warn(message string) {
+	if r.failed {
+		return
+	}
+	if r.warnings++; r.warnings <= MaxDiagnostics || r.debugging {
+		r.add(r.here, SeverityWarning, message)
+	}
+	if r.debugging {
+		r.failed, r.aborted = true, true
+	}
+}
+
+func (r *reporter) err() error {
+	if r.errors == 0 && !r.aborted {
+		return nil
+	}
+	return &Error{r.diagnostics, r.aborted || r.debugging}
+}
+
+// quote keeps a message short and free of control characters.
+func quote(text string) string {
+	const limit = 40
+	if text = trimEnd(text); len(text) > limit {
+		return strconv.Quote(text[:limit]) + "..."
+	}
+	return strconv.Quote(text)
+}

@@ -1,0 +1,150 @@
+package asm
+
+import (
+	"encoding/binary"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/sworn/sworn/port/internal/sass"
+)
+
+// labels are those of one kernel.
+type labels struct {
+	addresses map[string]uint32
+	// lastByHash has the quirk repeated-label: a repeat is noticed only if no
+	// other name with the same hash came between.
+	lastByHash map[uint32]string
+	repeated   string
+	repeatedAt place
+	pending    []reference
+}
+
+// reference is a use of a label, which !EndKernel resolves.
+type reference struct {
+	name     string
+	at       place
+	address  uint32 // of the instruction
+	absolute bool
+}
+
+// labelHash looks at no more than eight characters.
+func labelHash(name string) uint32 {
+	pair := func(i int) uint32 { return uint32(name[i]) + uint32(name[i+1]) }
+	if len(name) == 1 {
+		return uint32(int8(name[0]))
+	}
+	hash := pair(0)<<24 + pair(len(name)-2)
+	if len(name) >= 4 {
+		hash += pair(2) << 16
+	}
+	if len(name) >= 8 {
+		hash += pair(6) << 8
+	}
+	return hash
+}
+
+func (l *labels) define(name string, address uint32, at place) {
+	if l.addresses == nil {
+		l.addresses, l.lastByHash = map[string]uint32{}, map[uint32]string{}
+	}
+	if _, known := l.addresses[name]; !known {
+		l.addresses[name] = address
+	}
+	hash := labelHash(name)
+	if l.lastByHash[hash] == name && l.repeated == "" {
+		l.repeated, l.repeatedAt = name, at
+	}
+	l.lastByHash[hash] = name
+}
+
+func (a *assembler) encodeTarget(f Field, text string) {
+	switch {
+	case text == "!":
+		a.failf("the label has no name; write !NAME")
+	case text[0] == '!':
+		a.refer(f, trimEnd(text[1:]))
+	case looksLikeConstant(text):
+		a.sawForm(f, sass.FormConstant)
+		a.word |= sass.IndirectBit.Mask()
+		a.encodeConstant(f, text)
+	default:
+		a.sawForm(f, sass.FormImmediate)
+		a.word |= a.targetBits(a.hex(text), a.address(), f.Absolute)
+	}
+}
+
+func (a *assembler) refer(f Field, name string) {
+	l := &a.unit.labels
+	l.pending = append(l.pending, reference{name, a.here, a.address(), f.Absolute})
+}
+
+// encodeIndirect encodes BRX's register and target.
+func (a *assembler) encodeIndirect(register, target Field, operand token) {
+	end := wordLength(operand.text)
+	a.encodeOperand(register, operand.text[:end])
+	rest := operand.from(end).skipBlanks()
+	a.point(rest)
+	switch {
+	case a.failed:
+	case rest.text != "":
+		a.encodeOperand(target, rest.text)
+	case end < len(operand.text) && charAt(skipBlanks(a.source[rest.offset:]), 0) == '!':
+		// Quirk runaway-target: a directive on the next line is taken for a label.
+		a.refer(target, "")
+	default:
+		a.failf("the target is missing; write BRX R0 0x10")
+	}
+}
+
+// targetBits encodes a target for the instruction at an address.
+func (a *assembler) targetBits(target, address uint32, absolute bool) uint64 {
+	const reach = 1 << 24
+	if !absolute {
+		target -= address + wordSize
+	}
+	switch distance := int32(target); {
+	case distance == math.MinInt32:
+		// Quirk target-range: this one overflows past the original's check.
+		return sass.LongBits.Place(uint64(target + reach))
+	case distance <= -reach || distance >= reach/2:
+		a.failf("the target is out of reach; keep it within %#x bytes", reach/2-1)
+	}
+	return sass.LongBits.Place(uint64(target % reach))
+}
+
+// resolveLabels fails at the place of the fault, which is before this line.
+func (a *assembler) resolveLabels() {
+	l, end := &a.unit.labels, a.here
+	if l.repeated != "" {
+		a.here = l.repeatedAt
+		a.failf("label %s is defined twice; rename one", quote(l.repeated))
+	}
+	for len(l.pending) > 0 && !a.failed {
+		a.resolve(l.pending[0])
+		if a.failed {
+			a.note(end, "the kernel ends here")
+		} else {
+			l.pending = l.pending[1:]
+		}
+	}
+	a.here = end
+	// The kernel stays open, so every later one would be refused too.
+	a.muted = a.muted || a.failed
+}
+
+func (a *assembler) resolve(r reference) {
+	a.here = r.at
+	addresses := a.unit.labels.addresses
+	target, known := addresses[r.name]
+	if !known {
+		var names []string
+		if a.wantsError() {
+			names = slices.Sorted(maps.Keys(addresses))
+		}
+		a.failUnknown("label", r.name, names, "define it in this kernel with !Label")
+		return
+	}
+	code := a.unit.Code[r.address:]
+	binary.LittleEndian.PutUint64(code, binary.LittleEndian.Uint64(code)|a.targetBits(target, r.address, r.absolute))
+}
