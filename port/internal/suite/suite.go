@@ -4,6 +4,7 @@ package suite
 
 import (
 	"github.com/sworn/sworn/oracle"
+	"github.com/sworn/sworn/port/internal/suite/driver"
 )
 
 // Config returns the config that the sworn command and the Golden test share.
@@ -14,5 +15,6 @@ func Config() oracle.Config {
 		Views:      map[string]oracle.View{},
 		Generators: map[string]oracle.Generator{},
 	}
+	driver.Register(&config)
 	return config
 }

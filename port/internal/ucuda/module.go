@@ -38,11 +38,12 @@ func (b *Backend) Load(image []byte) (driver.Handle, error) {
 	if err != nil {
 		return 0, fmt.Errorf("%w: %w", driver.ErrInvalidImage, err)
 	}
-	if !source.HasInfo && !source.Abandoned && !b.model.Kepler {
-		return 0, fmt.Errorf("%w: the cubin has no .nv.info section, as if built for sm_1x", driver.ErrInvalidSource)
-	}
-	if source.Abandoned && !b.model.Kepler {
+	switch {
+	case b.model.Kepler: // gdev checks nothing for these cards
+	case source.Abandoned:
 		return 0, fmt.Errorf("%w: the cubin has a symbol of an unknown kind, such as a texture", driver.ErrInvalidSource)
+	case !source.HasInfo:
+		return 0, fmt.Errorf("%w: the cubin has no .nv.info section, as if built for sm_1x", driver.ErrInvalidSource)
 	}
 	m := &Module{Handle: b.NewHandle(), Source: source}
 	for bank, data := range source.Banks {
