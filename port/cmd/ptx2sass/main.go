@@ -1,0 +1,15 @@
+// Command ptx2sass translates PTX to Fermi SASS text, exactly as gdev's does.
+//
+//	ptx2sass -i kernel.ptx -o kernel.sass
+package main
+
+import (
+	"os"
+
+	"github.com/sworn/sworn/port/internal/cli"
+	"github.com/sworn/sworn/port/internal/translate/command"
+)
+
+func main() {
+	os.Exit(command.Run(os.Args[0], cli.Process()))
+}

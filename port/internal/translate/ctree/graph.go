@@ -1,0 +1,120 @@
+package ctree
+
+import (
+	"iter"
+	"math"
+	"slices"
+)
+
+const unranked = math.MaxInt
+
+// A nodeSet holds nodes in the order of their insertion.
+//
+// Quirk pointer-order: the original keeps nodes in hash sets of pointers. Up to
+// two always come out newest first. More do so unless their addresses collide,
+// which depends on the heap; the port gives the order without collisions.
+type nodeSet []*Node
+
+func (s nodeSet) all() iter.Seq2[int, *Node] { return slices.Backward(s) }
+
+// index searches from the newest, where reductions mostly look.
+func (s nodeSet) index(n *Node) int {
+	i := len(s) - 1
+	for i >= 0 && s[i] != n {
+		i--
+	}
+	return i
+}
+
+func (s nodeSet) has(n *Node) bool { return s.index(n) >= 0 }
+
+func (s *nodeSet) add(n *Node) {
+	if !s.has(n) {
+		*s = append(*s, n)
+	}
+}
+
+func (s *nodeSet) remove(n *Node) {
+	if i := s.index(n); i >= 0 {
+		*s = slices.Delete(*s, i, i+1)
+	}
+}
+
+// replace removes a member of a region, adds the region and reports whether it
+// was new. Nothing else is added while a region is linked, so it can only be the newest.
+func (s *nodeSet) replace(member, region *Node) bool {
+	s.remove(member)
+	if n := len(*s); n > 0 && (*s)[n-1] == region {
+		return false
+	}
+	*s = append(*s, region)
+	return true
+}
+
+func connect(from, to *Node) {
+	from.succs.add(to)
+	to.preds.add(from)
+}
+
+// unmarkAll starts a new round of marks.
+func (a *analysis) unmarkAll() { a.epoch++ }
+
+func (a *analysis) marked(n *Node) bool { return n.mark == a.epoch }
+
+// mark reports whether n was unmarked.
+func (a *analysis) mark(n *Node) bool {
+	fresh := !a.marked(n)
+	n.mark = a.epoch
+	return fresh
+}
+
+// search marks what n reaches and appends it to order in postorder.
+func (a *analysis) search(n *Node, order []*Node) []*Node {
+	type frame struct {
+		node *Node
+		left int
+	}
+	if !a.mark(n) {
+		return order
+	}
+	for stack := []frame{{n, len(n.succs)}}; len(stack) > 0; {
+		top := &stack[len(stack)-1]
+		if top.left--; top.left < 0 {
+			order, stack = append(order, top.node), stack[:len(stack)-1]
+		} else if succ := top.node.succs[top.left]; a.mark(succ) {
+			stack = append(stack, frame{succ, len(succ.succs)})
+		}
+	}
+	return order
+}
+
+// markReachable marks exactly what n reaches, and returns it in postorder.
+func (a *analysis) markReachable(n *Node) []*Node {
+	a.unmarkAll()
+	order := a.search(n, nil)
+	a.spend(len(order))
+	return order
+}
+
+// sort ranks the nodes that the entry reaches.
+func (a *analysis) sort() {
+	for _, n := range a.post {
+		if n != nil {
+			n.rank = unranked
+		}
+	}
+	a.post = a.markReachable(a.entry)
+	a.alive = len(a.post)
+	for rank, n := range a.post {
+		n.rank = rank
+	}
+}
+
+// goesBack reports whether an edge from one node to the other is a back edge.
+func goesBack(from, to *Node) bool {
+	if from.rank == unranked && to.rank == unranked {
+		panic(site(462, "false", "bool analysis::ControlTree::_isBackedge(const Edge&)").
+			Error(0, "the kernel's branches are too tangled to be put in order"))
+	}
+	return from.rank <= to.rank
+}

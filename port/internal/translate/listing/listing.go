@@ -1,0 +1,116 @@
+// Package listing prints a kernel as the SASS text that sass2cubin reads.
+package listing
+
+import "strconv"
+
+// Header is what the directives before a kernel's code say.
+type Header struct {
+	Arch        string
+	AddressSize uint32
+	Name        string
+	Shared      uint32
+	Parameters  []uint32 // their sizes
+}
+
+// Listing collects the text of one kernel.
+type Listing struct {
+	text []byte
+	// step keeps quirk address-step: an instruction counts as many bytes as an
+	// address has, though the machine's are always 8.
+	step, address uint32
+	labels        map[string]uint32
+	branches      []branch
+}
+
+// A branch lacks its target at a place in the text.
+type branch struct {
+	at    int
+	label string
+}
+
+// Start begins a kernel, and forgets the last one.
+func (l *Listing) Start(h Header) {
+	*l = Listing{text: l.text[:0], step: h.AddressSize / 8, labels: map[string]uint32{}}
+	l.put("!Arch ", h.Arch, "\n!Machine ", decimal(h.AddressSize), "\n!Kernel ", h.Name, "\n")
+	if h.Shared > 0 {
+		l.put("!Shared ", decimal(h.Shared), "\n")
+	}
+	l.put("!Param E ")
+	for _, size := range h.Parameters {
+		l.put(decimal(size), " ")
+	}
+	l.put("\n")
+}
+
+func decimal(n uint32) string { return strconv.FormatUint(uint64(n), 10) }
+
+func (l *Listing) put(texts ...string) {
+	for _, text := range texts {
+		l.text = append(l.text, text...)
+	}
+}
+
+// Label names the next instruction. Quirk last-copy: a block that is listed
+// twice is reached at its last copy from everywhere.
+func (l *Listing) Label(name string) { l.labels[name] = l.address }
+
+func (l *Listing) begin() {
+	l.put("/*")
+	for limit := uint32(0x1000); limit > max(l.address, 1); limit >>= 4 {
+		l.put("0")
+	}
+	l.text = strconv.AppendUint(l.text, uint64(l.address), 16)
+	l.put("*/ ")
+	l.address += l.step
+}
+
+// Add lists an instruction. Quirk bare-exit: one without operands has no semicolon.
+func (l *Listing) Add(mnemonic string, operands ...string) {
+	l.begin()
+	l.put(mnemonic, " ")
+	for i, operand := range operands {
+		if i < len(operands)-1 {
+			l.put(operand, ", ")
+		} else {
+			l.put(operand, ";")
+		}
+	}
+	l.put("\n")
+}
+
+// Branch lists a branch, under a predicate unless guard is empty.
+func (l *Listing) Branch(guard, label string) {
+	l.begin()
+	if guard != "" {
+		l.put("@", guard, " ")
+	}
+	l.put("BRA ")
+	l.branches = append(l.branches, branch{len(l.text), label})
+	l.put(";\n")
+}
+
+// Append appends the finished kernel to out. A label that was never placed stays a name.
+func (l *Listing) Append(out []byte) []byte {
+	done := 0
+	for _, b := range l.branches {
+		target := b.label
+		if address, ok := l.labels[b.label]; ok {
+			target = Immediate(address)
+		}
+		out = append(append(out, l.text[done:b.at]...), target...)
+		done = b.at
+	}
+	return append(append(out, l.text[done:]...), "!EndKernel\n"...)
+}
+
+// Hex spells a number.
+func Hex(n uint32) string { return "0x" + strconv.FormatUint(uint64(n), 16) }
+
+// Immediate spells a number, and zero as the zero register. Quirk
+// branch-to-zero: that holds for a branch to a kernel's start too.
+func Immediate(n uint32) string {
+	if n == 0 {
+		return "RZ"
+	}
+	return Hex(n)
+}
