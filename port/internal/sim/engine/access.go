@@ -22,6 +22,7 @@ type Access struct {
 	Space  Space
 	Size   uint64 // of one element: 1, 2, 4 or 8
 	Signed bool   // a load extends the sign, not zero, to 64 bits
+	Float  bool   // only for Store.Float
 	// A lane's address is (its register + Offset) & AddrMask.
 	Offset, AddrMask uint64
 }
@@ -110,7 +111,7 @@ func (w *Warp) Store(a *Access, addr *Lanes, mask uint32, src ...*Lanes) {
 			rest = rest[a.Size:]
 		}
 		if global && w.Block.Launch.OnStore != nil {
-			w.report(lane, at, data)
+			w.report(a, lane, at, data)
 		}
 	}
 }
@@ -128,13 +129,17 @@ func (w *Warp) Atomic(a *Access, addr *Lanes, mask uint32, update Update, dst, b
 		Put(data, update(old, b[lane], c[lane]))
 		dst[lane] = old
 		if global && w.Block.Launch.OnStore != nil {
-			w.report(lane, at, data)
+			w.report(a, lane, at, data)
 		}
 	}
 }
 
-func (w *Warp) report(lane int, addr uint64, data []byte) {
-	w.Block.Launch.OnStore(Store{Block: w.Block.ID, Thread: w.Thread(lane), PC: w.PC, Addr: addr, Data: data})
+func (w *Warp) report(a *Access, lane int, addr uint64, data []byte) {
+	store := Store{Block: w.Block.ID, Thread: w.Thread(lane), PC: w.PC, Addr: addr, Data: data}
+	if a.Float {
+		store.Float = int(a.Size)
+	}
+	w.Block.Launch.OnStore(store)
 }
 
 // Read returns size bytes, a power of two, that a lane reads at addr.

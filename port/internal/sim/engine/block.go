@@ -6,8 +6,8 @@ import (
 	"math/bits"
 )
 
-// slice is the number of instructions a warp runs before the next has its turn.
-const slice = 4096
+// turn is the most instructions that a warp runs before the next has its turn.
+const turn = 1 << 16
 
 // A Block runs the blocks of one launch, one at a time, reusing its storage.
 type Block struct {
@@ -62,9 +62,13 @@ func (b *Block) run(ctx context.Context, index uint64) (err error) {
 			return err
 		}
 		live, progressed := false, false
-		for _, w := range b.warps {
+		for i, w := range b.warps {
+			fuel := min(turn, b.Launch.Steps-steps) + 1
+			if b.Launch.Interleave {
+				w, fuel = b.warps[len(b.warps)-1-i], 1
+			}
 			if w.Live&^w.Waiting != 0 {
-				w.Fuel = int(min(slice, b.Launch.Steps-steps+1))
+				w.Fuel = int(fuel)
 				before := w.Steps
 				w.executor.Run()
 				progressed = progressed || w.Steps != before

@@ -25,16 +25,21 @@ const (
 // A Position names an instruction: by line in PTX, by address in machine code.
 type Position struct {
 	File    string
-	Line    int    // 0 in machine code
+	Line    int // 0 in a cubin
+	Machine bool
 	Address uint32 // bytes from the kernel's first instruction, in machine code
 	Text    string // the instruction
 }
 
 func (p Position) String() string {
+	text := p.File
 	if p.Line > 0 {
-		return fmt.Sprintf("%s:%d", p.File, p.Line)
+		text += fmt.Sprintf(":%d", p.Line)
 	}
-	return fmt.Sprintf("%s+0x%04x", p.File, p.Address)
+	if p.Machine {
+		text += fmt.Sprintf("@0x%04x", p.Address)
+	}
+	return text
 }
 
 // An Assertion holds the arguments of a call to __assertfail.

@@ -47,11 +47,16 @@ type Param struct {
 
 // A Kernel is an entry point, decoded and ready to run.
 type Kernel struct {
-	Name       string
-	Params     []Param
-	ParamSize  int
-	SharedSize int // static shared memory; a launch's own follows it
-	LocalSize  int // for each thread, at the start
+	Name        string
+	Params      []Param
+	ParamSize   int
+	SharedSize  int // static shared memory; a launch's own follows it
+	LocalSize   int // for each thread, at the start
+	PointerSize int // 4 or 8
+	// Approximates is set if the ISA leaves some float result open, by a few units in the last place.
+	Approximates bool
+	// Fuses is set if products and sums may be fused (PTX), or some are (machine code).
+	Fuses bool
 	// Ordered is set if blocks are meant to affect each other or the host
 	// (global atomics, printf), so running them at once is not worth trying.
 	Ordered bool
@@ -81,8 +86,11 @@ type Launch struct {
 	Stdout      io.Writer // printf's output; nil discards it
 	Steps       int64     // warp instructions for each block; 0 means DefaultSteps
 	Workers     int       // 0 means one for each core; the outcome is the same
-	Trace       *Trace
-	OnStore     func(Store) // sees every write to global memory, in order
+	// Interleave picks another valid schedule: warps take short turns, last warp
+	// and last block first. A kernel without races has the same outcome.
+	Interleave bool
+	Trace      *Trace
+	OnStore    func(Store) // sees every write to global memory, in order
 }
 
 // A Trace follows one thread, writing a line for each of its instructions.
@@ -97,6 +105,7 @@ type Store struct {
 	PC            int // for Program.Position
 	Addr          uint64
 	Data          []byte // valid during the call
+	Float         int    // the size of an element if the instruction says that they are floats, else 0
 }
 
 // Stats counts executed instructions, those whose guard was false included.
@@ -119,11 +128,15 @@ func (m *Memory) Run(ctx context.Context, kernel *Kernel, launch Launch) (Stats,
 		return Stats{}, fmt.Errorf("%w of %s: %w", ErrBadLaunch, kernel.Name, err)
 	}
 	block := newBlock(m, kernel, &launch)
-	for index := range launch.Grid.Count() {
+	for i := range launch.Grid.Count() {
+		index := i
+		if launch.Interleave {
+			index = launch.Grid.Count() - 1 - i
+		}
 		if err := block.run(ctx, index); err != nil {
 			return block.stats, err
 		}
-		if index == 0 && block.worthSpreading() {
+		if index == 0 && !launch.Interleave && block.worthSpreading() {
 			if rest, ok := block.spread(ctx); ok {
 				block.stats.add(rest)
 				break

@@ -25,17 +25,20 @@ type Module struct {
 	Allocations []uint64
 }
 
-// Kernel finds an entry point. The error wraps ErrNoKernel.
+// Kernel finds an entry point; the empty name stands for the only one. The error wraps ErrNoKernel.
 func (m *Module) Kernel(name string) (*Kernel, error) {
 	names := make([]string, len(m.Kernels))
 	for i, kernel := range m.Kernels {
-		if kernel.Name == name {
+		if kernel.Name == name || name == "" && len(m.Kernels) == 1 {
 			return kernel, nil
 		}
 		names[i] = kernel.Name
 	}
-	if len(names) == 0 {
-		return nil, fmt.Errorf("%w %q: the module has none", ErrNoKernel, name)
+	switch {
+	case len(names) == 0:
+		return nil, fmt.Errorf("%w: the module has none", ErrNoKernel)
+	case name == "":
+		return nil, fmt.Errorf("%w: name one of %s", ErrNoKernel, strings.Join(names, ", "))
 	}
 	return nil, fmt.Errorf("%w %q: the module has %s", ErrNoKernel, name, strings.Join(names, ", "))
 }

@@ -57,6 +57,13 @@ func (p *printer) argument(size uint64) uint64 {
 	return Get(p.w.Read(Generic, p.lane, at, size), true)
 }
 
+func (p *printer) pointer() uint64 {
+	if p.w.Block.Kernel.PointerSize == 4 {
+		return uint64(uint32(p.argument(4)))
+	}
+	return p.argument(8)
+}
+
 // span consumes the leading characters that are in set.
 func (p *printer) span(set string) string {
 	rest := strings.TrimLeft(p.format, set)
@@ -107,9 +114,9 @@ func (p *printer) field(c conversion) (string, bool) {
 		if c.precision >= 0 {
 			limit = c.precision
 		}
-		return c.pad("", p.w.cString(p.lane, p.argument(8), limit), false), true
+		return c.pad("", p.w.cString(p.lane, p.pointer(), limit), false), true
 	case 'p':
-		return c.pad("0x", strconv.FormatUint(p.argument(8), 16), false), true
+		return c.pad("0x", strconv.FormatUint(p.pointer(), 16), false), true
 	case 'd', 'i', 'u', 'o', 'x', 'X':
 		return c.integer(p.argument(max(c.size, 4))), true
 	case 'f', 'F', 'e', 'E', 'g', 'G', 'a', 'A':

@@ -3,6 +3,7 @@ package virtual
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/sworn/sworn/port/internal/ptx"
 	"github.com/sworn/sworn/port/internal/sim/alu"
@@ -66,6 +67,7 @@ func lowerFloat(in *instruction) {
 }
 
 func lowerRounded(in *instruction, t ptx.Type) {
+	in.fn.mayFuse = in.fn.mayFuse || in.Opcode == "mul" && !slices.ContainsFunc(in.modifiers, func(m string) bool { return strings.HasPrefix(m, "r") })
 	f, mode := formatOf(t), in.rounding()
 	ifNearest := func(fast alu.Wide) alu.Wide {
 		if mode != ieee.Nearest {
@@ -83,10 +85,11 @@ func lowerRounded(in *instruction, t ptx.Type) {
 	case "mad", "fma":
 		in.computeFloat(t, 3, ifNearest(alu.FMASingle), func(a, b, c uint64) uint64 { return f.FMA(a, b, c, mode) })
 	case "div":
-		approximate := in.option("approx", "full") == 0
+		precision, one := in.option("approx", "full"), f.Round(1, mode)
+		in.fn.approximates = in.fn.approximates || precision >= 0
 		in.computeFloat(t, 2, nil, func(a, b, _ uint64) uint64 {
-			if approximate && math.Abs(f.Value(b)) > 0x1p126 { // the reciprocal underflows
-				return f.Mul(a, b&f.Sign(), mode)
+			if precision == 0 && b&f.Infinity() != 0 { // as the ISA defines it
+				return f.Mul(a, f.Flush(f.Div(one, b, mode)), mode)
 			}
 			return f.Div(a, b, mode)
 		})
@@ -120,6 +123,7 @@ func lowerClassify(in *instruction, t ptx.Type) {
 func lowerElementary(in *instruction) {
 	t := in.typ(floats + halves)
 	f, approximate, mode := formatOf(t), in.has("approx"), in.rounding()
+	in.fn.approximates = in.fn.approximates || approximate
 	function := map[string]func(float64) float64{
 		"rcp": alu.Reciprocal, "rsqrt": alu.ReciprocalRoot,
 		"sin": math.Sin, "cos": math.Cos, "lg2": math.Log2, "ex2": math.Exp2, "tanh": math.Tanh,

@@ -38,7 +38,8 @@ type function struct {
 	linked          []*ptx.Var
 	callees         []*function
 	callsIndirectly bool
-	ordered         bool // see engine.Kernel.Ordered
+
+	ordered, approximates, mayFuse bool // see engine.Kernel
 }
 
 // A guard selects the lanes that execute an instruction.

@@ -26,7 +26,7 @@ func reserve(size *int, v *ptx.Var) int {
 
 func (m *module) link(entry *function) *engine.Kernel {
 	p := &program{module: m, entry: entry, offsets: map[*ptx.Var]uint64{}}
-	kernel := &engine.Kernel{Name: entry.Name, LocalSize: entry.frameSize, Program: p}
+	kernel := &engine.Kernel{Name: entry.Name, LocalSize: entry.frameSize, PointerSize: m.pointerSize(), Program: p}
 	for _, v := range entry.Params {
 		param := engine.Param{Name: v.Name, Offset: reserve(&kernel.ParamSize, v), Size: v.Size}
 		if !v.Array && v.Vector == 1 {
@@ -40,6 +40,8 @@ func (m *module) link(entry *function) *engine.Kernel {
 	var dynamic []*ptx.Var
 	for _, fn := range m.reachable(entry) {
 		kernel.Ordered = kernel.Ordered || fn.ordered
+		kernel.Approximates = kernel.Approximates || fn.approximates
+		kernel.Fuses = kernel.Fuses || fn.mayFuse
 		for _, v := range fn.linked {
 			switch _, placed := p.offsets[v]; {
 			case placed:
@@ -59,6 +61,14 @@ func (m *module) link(entry *function) *engine.Kernel {
 		p.offsets[v] = uint64(kernel.SharedSize)
 	}
 	return kernel
+}
+
+// pointerSize takes 64 bits unless told otherwise: before PTX 2.3 a module could not say.
+func (m *module) pointerSize() int {
+	if m.source.AddressSize == 32 {
+		return 4
+	}
+	return 8
 }
 
 func (m *module) reachable(entry *function) []*function {

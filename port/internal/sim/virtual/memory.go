@@ -35,7 +35,7 @@ func (in *instruction) address(o *ptx.Operand, space ptx.Space, t ptx.Type) (*en
 	} else if o.Kind != ptx.Variable { // an array's element needs no brackets
 		in.failf("expected an address in brackets")
 	}
-	a := &engine.Access{Size: uint64(t.Size()), Signed: t.Kind == ptx.Signed, Offset: o.Bits, AddrMask: math.MaxUint32}
+	a := &engine.Access{Size: uint64(t.Size()), Signed: t.Kind == ptx.Signed, Float: t.Kind == ptx.Float, Offset: o.Bits, AddrMask: math.MaxUint32}
 	switch space {
 	case ptx.Shared:
 		a.Space = engine.Shared

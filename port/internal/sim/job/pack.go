@@ -1,0 +1,74 @@
+package job
+
+import (
+	"encoding/binary"
+	"fmt"
+	"strings"
+
+	"github.com/sworn/sworn/port/internal/ptx"
+	"github.com/sworn/sworn/port/internal/sim"
+	"github.com/sworn/sworn/port/internal/sim/alu"
+	"github.com/sworn/sworn/port/internal/sim/engine"
+)
+
+// pack lays out the arguments, of which buffers are given by address. There is
+// one for each parameter, except that a struct takes one for each field.
+func pack(kernel *sim.Kernel, args []Arg, addresses []uint64) ([]byte, error) {
+	packed, next := make([]byte, kernel.ParamSize), 0
+	for _, param := range kernel.Params {
+		if next == len(args) {
+			return nil, countError(kernel, args)
+		}
+		room := packed[param.Offset:][:param.Size]
+		if param.Type != "" || len(args) == len(kernel.Params) && param.Size <= 8 {
+			if !fit(room, args[next], addresses[next]) {
+				return nil, fmt.Errorf("argument %d, %v, does not fit its parameter: the kernel is %s", next, args[next], signature(kernel))
+			}
+			next++
+			continue
+		}
+		for used := 0; next < len(args); next++ {
+			size := len(args[next].Data)
+			if args[next].Buffer {
+				size = min(8, max(4, kernel.PointerSize))
+			}
+			if used = (used + size - 1) / size * size; used+size > len(room) {
+				break
+			}
+			fit(room[used:][:size], args[next], addresses[next])
+			used += size
+		}
+	}
+	if next < len(args) {
+		return nil, countError(kernel, args)
+	}
+	return packed, nil
+}
+
+// fit stores an argument if it has the room's size, or is an integer that keeps its value there.
+func fit(room []byte, arg Arg, address uint64) bool {
+	value, as := address, alu.Int{Bits: 8 * len(room)}
+	if !arg.Buffer {
+		as.Signed = arg.Type.Kind == ptx.Signed
+		value = engine.Get(arg.Data, as.Signed)
+		if arg.Type.Kind == ptx.Float && len(arg.Data) != len(room) {
+			return false
+		}
+	}
+	copy(room, binary.LittleEndian.AppendUint64(nil, value))
+	return len(room) > 0 && as.Extend(value) == value
+}
+
+func countError(kernel *sim.Kernel, args []Arg) error {
+	return fmt.Errorf("%d arguments do not match the kernel %s", len(args), signature(kernel))
+}
+
+func signature(kernel *sim.Kernel) string {
+	params := make([]string, len(kernel.Params))
+	for i, param := range kernel.Params {
+		if params[i] = param.Type; param.Type == "" {
+			params[i] = fmt.Sprintf("%d bytes", param.Size)
+		}
+	}
+	return kernel.Name + "(" + strings.Join(params, ", ") + ")"
+}
