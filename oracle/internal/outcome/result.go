@@ -55,3 +55,20 @@ func Digest(data []byte) string {
 	sum := sha256.Sum256(data)
 	return hex.EncodeToString(sum[:10])
 }
+
+// Replace returns r with every old in its output spelt new.
+func (r Result) Replace(old, new string) Result {
+	if old == new {
+		return r
+	}
+	return r.Rewrite(func(_ string, data []byte) []byte {
+		if !bytes.Contains(data, []byte(old)) {
+			return data
+		}
+		return bytes.ReplaceAll(data, []byte(old), []byte(new))
+	})
+}
+
+// Relocate hides the working folder's path, which is the harness's choice and
+// differs from run to run.
+func (r Result) Relocate(dir string) Result { return r.Replace(dir, "$WORK") }

@@ -2,4 +2,4 @@
 
 package process
 
-func limitFiles(int) {}
+func confine(int) {}

@@ -14,12 +14,16 @@ import (
 	"github.com/sworn/sworn/oracle/internal/outcome"
 )
 
+// Locale is set for witness and port alike, so that a user's language and time
+// zone decide no verdict.
+func Locale() []string { return []string{"LC_ALL=C", "TZ=UTC"} }
+
 // Spec describes one run.
 type Spec struct {
 	Path    string
 	Argv    []string // with the name that the program sees as its own
 	Dir     string
-	Env     []string // nil for this process's
+	Env     []string // added to this process's
 	Stdin   []byte
 	Timeout time.Duration
 }
@@ -30,7 +34,8 @@ func Run(ctx context.Context, spec Spec) (outcome.Result, error) {
 	watch := NewWatch(ctx, spec.Timeout)
 	defer watch.Stop()
 	cmd := exec.CommandContext(watch.Context, spec.Path)
-	cmd.Args, cmd.Dir, cmd.Env = spec.Argv, spec.Dir, spec.Env
+	cmd.Args, cmd.Dir = spec.Argv, spec.Dir
+	cmd.Env = append(cmd.Environ(), spec.Env...)
 	cmd.Stdout, cmd.Stderr = watch.Stdout, watch.Stderr
 	if len(spec.Stdin) > 0 {
 		cmd.Stdin = bytes.NewReader(spec.Stdin)
@@ -44,7 +49,7 @@ func Run(ctx context.Context, spec Spec) (outcome.Result, error) {
 		}
 		return outcome.Result{}, fmt.Errorf("cannot start %s: %w", spec.Argv[0], err)
 	}
-	limitFiles(cmd.Process.Pid)
+	confine(cmd.Process.Pid)
 	err := cmd.Wait()
 	_ = killGroup(cmd) // usually nothing is left
 	if cmd.ProcessState == nil {

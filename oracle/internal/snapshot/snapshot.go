@@ -96,3 +96,11 @@ func word(text string) string {
 	}
 	return text
 }
+
+// Step returns the expectation for step n, if that is still the same command.
+func (s *Snapshot) Step(n int, layer, command string) (outcome.Expectation, bool) {
+	if n >= len(s.Steps) || s.Steps[n].Layer != layer || s.Steps[n].Command != command {
+		return outcome.Expectation{}, false
+	}
+	return s.Steps[n].Expectation, true
+}

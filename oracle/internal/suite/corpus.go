@@ -66,14 +66,13 @@ func (c Case) Read() (Input, error) {
 	return Input{c.File, data}, err
 }
 
-// Cases lists the suite's inputs below corpus, sorted by name. An outside
-// corpus need not have this project's folders: where it lacks a glob's fixed
-// start, every file that fits the glob's last element counts.
-func (s *Suite) Cases(corpus string, outside bool) ([]Case, error) {
+// Cases lists the suite's inputs below corpus, sorted by name. A flat corpus
+// lacks this project's folders: every file that fits a glob's last element counts.
+func (s *Suite) Cases(corpus string, flat bool) ([]Case, error) {
 	var cases []Case
 	for _, source := range s.Sources {
 		dir, pattern := filepath.Join(corpus, source.Base), source.Pattern
-		if _, err := os.Stat(dir); err != nil && outside {
+		if flat {
 			dir, pattern = corpus, "**/"+path.Base(pattern)
 		}
 		matches, err := doublestar.Glob(os.DirFS(dir), pattern, doublestar.WithFilesOnly(), doublestar.WithFailOnIOErrors(), doublestar.WithNoFollow())

@@ -98,11 +98,23 @@ func LinesOf(text []byte, word string) []int {
 	return found
 }
 
-// Write replaces the file at path with data or leaves it as it was. It makes
-// the folder if needed. A device such as /dev/stdout is written in place.
+// Write replaces the file at path with data or leaves it as it was.
 func Write(path string, data []byte) error {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return os.WriteFile(path, data, 0o644)
+	return WriteWith(path, func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	})
+}
+
+// WriteWith is Write for what fill writes. It makes the folder if needed. A link
+// or a device, such as /dev/stdout, is written in place.
+func WriteWith(path string, fill func(io.Writer) error) error {
+	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
+		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o644)
+		if err != nil {
+			return err
+		}
+		return errors.Join(fill(file), file.Close())
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
@@ -111,7 +123,7 @@ func Write(path string, data []byte) error {
 	if err != nil {
 		return named(err, path)
 	}
-	_, err = temp.Write(data)
+	err = fill(temp)
 	for _, later := range []error{temp.Chmod(0o644), temp.Close()} {
 		if err == nil {
 			err = later

@@ -1,0 +1,177 @@
+// Package command is the harness's command line: flags and exit statuses.
+package command
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/sworn/sworn/oracle/internal/console"
+	"github.com/sworn/sworn/oracle/internal/port"
+	"github.com/sworn/sworn/oracle/internal/userfile"
+)
+
+// The exit statuses.
+const (
+	statusSame        = 0
+	statusDiffers     = 1
+	statusTrouble     = 2
+	statusInterrupted = 130
+)
+
+var (
+	// errDiffers ends a command that has already shown what is wrong.
+	errDiffers     = errors.New("the sides differ")
+	errInterrupted = errors.New("interrupted")
+)
+
+type usageError string
+
+func (e usageError) Error() string { return string(e) }
+
+type verb struct {
+	name, operands, purpose string
+	// define declares the flags and returns the command.
+	define func(*session) action
+}
+
+type action func(ctx context.Context, operands []string) error
+
+func verbs() []verb {
+	return []verb{
+		{"freeze", "[SUITE[/CASE]...]", "Run the witness and record what it does", defineFreeze},
+		{"check", "[SUITE[/CASE]...]", "Replay the port against the snapshots", defineCheck},
+	}
+}
+
+// Main runs the command line argv and returns the exit status.
+func Main(config port.Config, argv []string, stdout, stderr io.Writer) int {
+	s := &session{config: config, program: argv[0], console: console.New(stdout, stderr)}
+	args := argv[1:]
+	if len(args) == 2 && args[0] == "help" {
+		args = []string{args[1], "--help"}
+	}
+	if len(args) == 0 {
+		s.overview(stderr)
+		return statusTrouble
+	}
+	if slices.Contains([]string{"help", "-h", "-help", "--help"}, args[0]) {
+		s.overview(stdout)
+		return statusSame
+	}
+	i := slices.IndexFunc(verbs(), func(v verb) bool { return v.name == args[0] })
+	if i < 0 {
+		fmt.Fprintf(stderr, "%s: unknown command %q\n\n", s.name(), args[0])
+		s.overview(stderr)
+		return statusTrouble
+	}
+	v := verbs()[i]
+	err := s.run(v, args[1:])
+	s.console.Clear()
+	switch {
+	case err == nil:
+		return statusSame
+	case errors.Is(err, flag.ErrHelp):
+		s.help(stdout, v)
+		return statusSame
+	case errors.Is(err, errDiffers):
+		return statusDiffers
+	}
+	message := err.Error()
+	if strings.Contains(message, "\n") && !strings.HasSuffix(message, ".") && !strings.Contains(message, "\n  ") {
+		message += "."
+	}
+	fmt.Fprintf(stderr, "%s %s: %s\n", s.name(), v.name, message)
+	if _, misused := errors.AsType[usageError](err); misused {
+		fmt.Fprintf(stderr, "usage: %s %s [flags] %s\n", s.name(), v.name, v.operands)
+	}
+	if errors.Is(err, errInterrupted) {
+		return statusInterrupted
+	}
+	return statusTrouble
+}
+
+func (s *session) run(v verb, args []string) error {
+	s.flags = flag.NewFlagSet(v.name, flag.ContinueOnError)
+	s.flags.SetOutput(io.Discard)
+	do := v.define(s)
+	operands, err := parseMixed(s.flags, args)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithCancelCause(context.Background())
+	defer cancel(nil)
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer signal.Stop(signals)
+	go func() {
+		select {
+		case <-signals:
+			cancel(errInterrupted)
+		case <-ctx.Done():
+		}
+	}()
+	return do(ctx, operands)
+}
+
+// parseMixed lets flags follow operands, as in "reduce FILE -o SMALL".
+func parseMixed(flags *flag.FlagSet, args []string) ([]string, error) {
+	var operands []string
+	for {
+		if err := flags.Parse(args); errors.Is(err, flag.ErrHelp) {
+			return nil, err
+		} else if err != nil {
+			return nil, usageError(err.Error())
+		}
+		rest := flags.Args()
+		if used := len(args) - len(rest); len(rest) == 0 || used > 0 && args[used-1] == "--" {
+			return append(operands, rest...), nil
+		}
+		operands, args = append(operands, rest[0]), rest[1:]
+	}
+}
+
+func (s *session) name() string { return filepath.Base(s.program) }
+
+func (s *session) overview(w io.Writer) {
+	fmt.Fprintf(w, "%s proves that a port behaves like its original, the witness.\n\nusage: %[1]s COMMAND [flags]\n\n", s.name())
+	for _, v := range verbs() {
+		fmt.Fprintf(w, "  %-8s %s\n", v.name, v.purpose)
+	}
+	fmt.Fprintf(w, "\n\"%s help COMMAND\" lists the flags. The status is 0 when all is well, 1 for a\ndifference and 2 when the command could not do its job.\n", s.name())
+}
+
+func (s *session) help(w io.Writer, v verb) {
+	fmt.Fprintf(w, "%s.\n\nusage: %s %s [flags] %s\n\n", v.purpose, s.name(), v.name, v.operands)
+	s.flags.VisitAll(func(f *flag.Flag) {
+		value, usage := flag.UnquoteUsage(f)
+		if f.DefValue != "" && f.DefValue != "false" && f.DefValue != "0" && f.DefValue != "0s" {
+			usage += " (default " + f.DefValue + ")"
+		}
+		dashes := "--"[:min(len(f.Name), 2)]
+		fmt.Fprintf(w, "  %-22s %s\n", dashes+f.Name+" "+value, usage)
+	})
+}
+
+// line returns a shell line that runs a verb in the same project as this run.
+func (s *session) line(verb string, operands ...string) string {
+	words := []string{s.program, verb}
+	s.flags.Visit(func(f *flag.Flag) {
+		if slices.Contains([]string{"root", "corpus", "snapshots"}, f.Name) || f.Name == "runner" && verb != "check" {
+			words = append(words, "--"+f.Name, f.Value.String())
+		}
+	})
+	words = append(words, operands...)
+	for i, word := range words {
+		words[i] = userfile.Quote(word)
+	}
+	return strings.Join(words, " ")
+}

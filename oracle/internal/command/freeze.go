@@ -1,0 +1,33 @@
+package command
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/sworn/sworn/oracle/internal/freeze"
+	"github.com/sworn/sworn/oracle/internal/project"
+)
+
+func defineFreeze(s *session) action {
+	s.projectFlags()
+	s.runnerFlag()
+	s.shardFlag()
+	only := s.flags.String("witness", "", "freeze only the suites of the witness with this `name`")
+	fresh := s.flags.Bool("fresh", false, "forget the instability that earlier freezes saw")
+	return func(ctx context.Context, patterns []string) error {
+		p, selections, err := s.selections(patterns)
+		if err != nil {
+			return err
+		}
+		selections = slices.DeleteFunc(selections, func(s project.Selection) bool { return *only != "" && s.Suite.Witness != *only })
+		if len(selections) == 0 {
+			return fmt.Errorf("no selected suite has the witness %q", *only)
+		}
+		return freeze.Run(ctx, s.freezeOptions(p, *fresh), selections)
+	}
+}
+
+func (s *session) freezeOptions(p project.Project, fresh bool) freeze.Options {
+	return freeze.Options{Project: p, Runner: string(s.runner), Jobs: int(s.jobs), Fresh: fresh, Console: s.console}
+}
