@@ -49,6 +49,9 @@ func verbs() []verb {
 	return []verb{
 		{"freeze", "[SUITE[/CASE]...]", "Run the witness and record what it does", defineFreeze},
 		{"check", "[SUITE[/CASE]...]", "Replay the port against the snapshots", defineCheck},
+		{"fuzz", "[SUITE]", "Hunt for differences with new inputs", defineFuzz},
+		{"reduce", "[SUITE] FILE", "Shrink an input and keep its difference", defineReduce},
+		{"adopt", "SUITE FILE [NAME]", "Add an input to the corpus and freeze it", defineAdopt},
 	}
 }
 
@@ -165,7 +168,7 @@ func (s *session) help(w io.Writer, v verb) {
 func (s *session) line(verb string, operands ...string) string {
 	words := []string{s.program, verb}
 	s.flags.Visit(func(f *flag.Flag) {
-		if slices.Contains([]string{"root", "corpus", "snapshots"}, f.Name) || f.Name == "runner" && verb != "check" {
+		if slices.Contains([]string{"root", "corpus", "snapshots"}, f.Name) || f.Name == "runner" && verb != "check" || f.Name == "layer" && verb == "reduce" {
 			words = append(words, "--"+f.Name, f.Value.String())
 		}
 	})

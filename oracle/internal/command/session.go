@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strconv"
+	"time"
 
 	"github.com/sworn/sworn/oracle/internal/console"
 	"github.com/sworn/sworn/oracle/internal/port"
@@ -26,6 +27,7 @@ type session struct {
 	runner                  runnerName
 	shard                   project.Shard
 	subprocess              bool
+	timeout                 time.Duration
 }
 
 type jobCount int

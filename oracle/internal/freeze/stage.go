@@ -67,14 +67,20 @@ func (s *stage) commit() error {
 		}
 	}
 	for _, path := range s.removals {
-		if err := os.Remove(path); err != nil {
+		if err := removeUpTo(s.root, path); err != nil {
 			return err
-		}
-		for dir := filepath.Dir(path); dir != s.root && os.Remove(dir) == nil; {
-			dir = filepath.Dir(dir)
 		}
 	}
 	return nil
+}
+
+// removeUpTo removes a file, and the folders below root that this leaves empty.
+func removeUpTo(root, path string) error {
+	err := os.Remove(path)
+	for dir := filepath.Dir(path); dir != root && os.Remove(dir) == nil; {
+		dir = filepath.Dir(dir)
+	}
+	return err
 }
 
 func (s *stage) discard() {

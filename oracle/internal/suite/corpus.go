@@ -44,6 +44,12 @@ func (s Source) Ext() string {
 	return ""
 }
 
+// SourceFor returns the first source whose inputs have path's extension, or else the first of all.
+func (s *Suite) SourceFor(path string) Source {
+	i := slices.IndexFunc(s.Sources, func(source Source) bool { return source.Ext() == filepath.Ext(path) })
+	return s.Sources[max(i, 0)]
+}
+
 // Case is one file of the corpus.
 type Case struct {
 	Name string
