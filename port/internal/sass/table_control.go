@@ -63,6 +63,6 @@ func controlRows() []*Row {
 		row("BAR", 0x50ee0000fc001c04, dest, barrier, threads.optional(), inputPredicate).with(reduce, popCount).only(assemblerOnly),
 		row("BAR", 0x50ee0000fc001c04, dest, barResult, barrier, threads.optional(), inputPredicate).
 			with(reduce, andOr).atLeast(4).only(assemblerOnly),
-		row("B2R", 0x3800000000001c04, dest, barrier.refusing(FormRegister)).with(mod(noAttr, at(8, 2), "_ XLU ALU"), rejoin),
+		row("B2R", 0x3800000000001c04, dest, barrier).with(mod(noAttr, at(8, 2), "_ XLU ALU"), rejoin),
 	}
 }

@@ -40,13 +40,14 @@ func atol(text string) int64 {
 
 func atof(text string) float64 {
 	text, negative := cutSign(text)
-	var value float64
-	if number := decimalPrefix(text); number != "" && !isHex(text) {
-		value, _ = strconv.ParseFloat(number, 64) // an overflow comes with infinity
-	} else {
-		value = unusualFloat(text)
+	number := decimalPrefix(text)
+	value, _ := strconv.ParseFloat(number, 64) // an overflow comes with infinity
+	if number == "" || isHex(text) {
+		if match := unusualFloats().FindStringSubmatch(text); match != nil {
+			number, value = match[0], unusualFloat(match[1], match[2], match[3], match[4])
+		}
 	}
-	if negative {
+	if negative && number != "" {
 		return math.Float64frombits(math.Float64bits(value) | 1<<63)
 	}
 	return value
@@ -77,13 +78,8 @@ var unusualFloats = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // unusualFloat reads a hexadecimal float, infinity, or a NaN with its payload.
-func unusualFloat(text string) float64 {
+func unusualFloat(mantissa, exponent, infinity, payload string) float64 {
 	const quietNaN, payloadMask = 0x7ff8 << 48, 1<<51 - 1
-	match := unusualFloats().FindStringSubmatch(text)
-	if match == nil {
-		return 0
-	}
-	mantissa, exponent, infinity, payload := match[1], match[2], match[3], match[4]
 	switch {
 	case infinity != "":
 		return math.Inf(1)

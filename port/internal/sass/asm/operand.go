@@ -170,19 +170,16 @@ func (a *assembler) encodeEither(f Field, text string) {
 		return
 	}
 	a.sawForm(f, sass.FormRegister)
-	switch {
-	case f.Accepts&sass.FormRegister == 0:
-		a.failf("this barrier cannot be a register; write its number")
-	case f.Syntax == sass.SyntaxVideo:
+	if f.Syntax == sass.SyntaxVideo {
 		a.encodeRegister(f, f.Bits, text)
 		a.word |= f.Switch.Mask()
-	default:
-		// Quirk uncounted-registers: a barrier's are not counted.
-		number := a.register(text)
-		a.word |= f.Bits.Place(uint64(number))
-		if number == sass.RZ && f.Syntax == sass.SyntaxBarrier {
-			a.unit.barriers = max(a.unit.barriers, 1)
-		}
+		return
+	}
+	// Quirk uncounted-registers: a barrier's are not counted.
+	number := a.register(text)
+	a.word |= f.Bits.Place(uint64(number))
+	if number == sass.RZ && f.Syntax == sass.SyntaxBarrier {
+		a.unit.barriers = max(a.unit.barriers, 1)
 	}
 }
 

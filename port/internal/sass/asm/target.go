@@ -3,7 +3,6 @@ package asm
 import (
 	"encoding/binary"
 	"maps"
-	"math"
 	"slices"
 
 	"github.com/sworn/sworn/port/internal/sass"
@@ -103,14 +102,16 @@ func (a *assembler) targetBits(target, address uint32, absolute bool) uint64 {
 	if !absolute {
 		target -= address + wordSize
 	}
-	switch distance := int32(target); {
-	case distance == math.MinInt32:
-		// Quirk target-range: this one overflows past the original's check.
-		return sass.LongBits.Place(uint64(target + reach))
-	case distance <= -reach || distance >= reach/2:
+	limit := int32(reach/2 - 1)
+	if int32(target) < 0 {
+		// Quirk target-range: a backward distance may be twice what fits, and two
+		// huge ones overflow past the check.
+		target, limit = (-target^(reach-1))+1, reach-1
+	}
+	if int32(target) > limit {
 		a.failf("the target is out of reach; keep it within %#x bytes", reach/2-1)
 	}
-	return sass.LongBits.Place(uint64(target % reach))
+	return sass.LongBits.Place(uint64(target))
 }
 
 // resolveLabels fails at the place of the fault, which is before this line.
