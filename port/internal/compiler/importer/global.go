@@ -1,0 +1,71 @@
+package importer
+
+import (
+	"errors"
+	"go/types"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/sworn/sworn/port/internal/compiler/eval"
+	"github.com/sworn/sworn/port/internal/compiler/flow"
+	"github.com/sworn/sworn/port/internal/compiler/front"
+	"github.com/sworn/sworn/port/internal/compiler/ir"
+	"github.com/sworn/sworn/port/internal/compiler/layout"
+)
+
+// variables are the package-level variables, after the program's initialisers have run.
+type variables struct {
+	machine *eval.Machine
+	tables  map[*types.Var]*ir.Object
+	faults  map[*types.Var]error // why a value is not known
+}
+
+// initialize runs every initialiser. One that fails spoils only what it may write.
+func (im *Importer) initialize() {
+	im.variables = &variables{eval.New(im.module), map[*types.Var]*ir.Object{}, map[*types.Var]error{}}
+	for _, initializer := range im.program.Initializers {
+		fn, err := im.build("init", "init", initializer.Func, nil)
+		if err == nil {
+			err = flow.CheckInitializer(fn)
+		}
+		if err == nil {
+			err = im.variables.machine.Run(fn)
+		}
+		for _, target := range initializer.Targets {
+			if im.variables.faults[target] == nil {
+				im.variables.faults[target] = err
+			}
+		}
+	}
+}
+
+// global returns the table that holds a package-level variable.
+func (b *builder) global(g *ssa.Global) *ir.Object {
+	if b.variables == nil {
+		b.initialize()
+	}
+	variable, all := g.Object().(*types.Var), b.variables
+	name := g.RelString(b.program.Types)
+	if b.program.Class(variable.Pkg()) == front.HostOnly {
+		b.refuse("%s is not available in device code", name)
+	}
+	if all.tables[variable] == nil {
+		shape := b.shape(layout.Element(g.Type()))
+		if shape.Size > eval.MaxBytes {
+			b.refuse("%s is larger than %d bytes; pass it as a parameter", name, eval.MaxBytes)
+		}
+		all.tables[variable] = b.newObject(ir.Table, name, shape)
+	}
+	table, err := all.tables[variable], all.faults[variable]
+	if pos, written := b.program.HostWrites[variable]; written && !b.compileTime {
+		b.refuse("%s is not read-only, because host code changes it at %v; pass it as a parameter", name, b.module.Fset.Position(pos))
+	}
+	if err == nil && !b.compileTime {
+		err = all.machine.Freeze(table)
+		all.faults[variable] = err
+	}
+	if cause, ok := errors.AsType[*ir.Diagnostic](err); ok {
+		b.refuse("the value of %s is not known at compile time: %v: %s", name, cause.Pos, cause.Message)
+	}
+	return table
+}

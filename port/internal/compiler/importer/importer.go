@@ -1,0 +1,192 @@
+// Package importer turns go/ssa into the compiler's IR, and gives Go's operators
+// their exact meaning on the way.
+//
+// It inlines every call, so a kernel becomes one function and each call path has its
+// own variables. A Go value is a list of IR values, one for each leaf of its
+// [layout.Shape]. Only blocks that a branch can reach are imported. A call through a
+// func value is left open until package flow has found what it may call.
+package importer
+
+import (
+	"go/token"
+	"go/types"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/sworn/sworn/port/internal/compiler/flow"
+	"github.com/sworn/sworn/port/internal/compiler/front"
+	"github.com/sworn/sworn/port/internal/compiler/ir"
+	"github.com/sworn/sworn/port/internal/compiler/layout"
+)
+
+// Options change what is imported.
+type Options struct {
+	Arch     int  // of PTX
+	NoBounds bool // leave out the checks of indices and slice bounds
+}
+
+// An Importer imports the kernels of one program into one module.
+type Importer struct {
+	program *front.Program
+	module  *ir.Module
+	options Options
+	shapes  layout.Shapes
+
+	closures  map[*ir.Object]*ssa.Function
+	plain     []*ir.Object // the closures that capture nothing, one for each function
+	absorbed  map[*ssa.Function]map[ssa.Instruction]bool
+	variables *variables
+}
+
+// New returns an importer for module's target.
+func New(program *front.Program, module *ir.Module, options Options) *Importer {
+	return &Importer{
+		program: program, module: module, options: options, shapes: layout.Shapes{},
+		closures: map[*ir.Object]*ssa.Function{}, absorbed: map[*ssa.Function]map[ssa.Instruction]bool{},
+	}
+}
+
+// A value is the leaves of a Go value, or of the elements of a tuple in turn.
+type value []*ir.Value
+
+// A builder fills one function.
+type builder struct {
+	*Importer
+	*ir.Builder
+	compileTime bool // the function is an initialiser
+	openCalls   []*openCall
+}
+
+// refusal carries a diagnostic up to build.
+type refusal struct{ *ir.Diagnostic }
+
+func (b *builder) refuse(format string, args ...any) {
+	panic(refusal{b.module.Errorf(b.Pos, format, args...)})
+}
+
+func (b *builder) unsupported(things string) {
+	b.refuse("%s are not supported in device code", things)
+}
+
+// Kernel imports a kernel. A fault in the program is an [*ir.Diagnostic].
+func (im *Importer) Kernel(k *front.Kernel) (*ir.Function, error) {
+	fn, err := im.build(k.Entry, k.Name, k.SSA, func(b *builder) []value { return b.parameters(k) })
+	if err != nil {
+		return nil, err
+	}
+	return fn, flow.Check(fn)
+}
+
+// build imports source, as a kernel if it has parameters to make.
+func (im *Importer) build(entry, name string, source *ssa.Function, parameters func(*builder) []value) (fn *ir.Function, err error) {
+	defer func() {
+		switch fault := recover().(type) {
+		case nil:
+		case refusal:
+			err = fault.Diagnostic
+		default:
+			panic(fault)
+		}
+	}()
+	fn = im.module.NewFunction(entry)
+	site := im.site(source, ir.Pos{})
+	site.Function = name
+	fn.Pos = ir.Pos{Token: source.Pos(), Frame: site}
+	b := &builder{Importer: im, Builder: ir.NewBuilder(fn), compileTime: parameters == nil}
+	var args []value
+	if parameters != nil {
+		args = parameters(b)
+	}
+	b.newFrame(source, site, nil).run(args, nil)
+	b.Emit(ir.Return, ir.Void)
+	b.closeCalls()
+	fn.Sweep()
+	return fn, nil
+}
+
+// parameters declares the device's parameters, and returns the kernel's arguments.
+func (b *builder) parameters(k *front.Kernel) (args []value) {
+	params := k.Params
+	for _, source := range k.SSA.Params {
+		if layout.IsThread(source.Type()) {
+			args = append(args, nil)
+			continue
+		}
+		fields := 1
+		for fields < len(params) && params[fields].Field {
+			fields++
+		}
+		args = append(args, b.parameter(params[0], params[1:fields]))
+		params = params[fields:]
+	}
+	return args
+}
+
+func (b *builder) parameter(p front.Param, fields []front.Param) value {
+	shape := b.shape(p.Type)
+	switch {
+	case p.Kind == front.Slice:
+		data, length := b.address(p), b.Func.AddParam(p.Name+".len", ir.I64).Value
+		return value{data, length, length}
+	case p.Kind == front.Pointer:
+		return value{b.address(p)}
+	case shape.Size == 0:
+		return nil
+	case layout.Is(p.Type, types.IsBoolean):
+		return value{b.CompareWith(ir.Ne, b.Func.AddParam(p.Name, ir.I8).Value, 0)}
+	case layout.Is(p.Type, types.IsInteger|types.IsFloat):
+		return value{b.Func.AddParam(p.Name, shape.Leaves[0].Type).Value}
+	}
+	byValue := b.Func.AddParam(p.Name, ir.Ptr)
+	byValue.Size, byValue.Align, byValue.Value.Space = shape.Size, shape.Align, ir.PrivateSpace
+	if b.module.Target == ir.PTX || len(fields) == 0 {
+		return b.view(p.Type, byValue.Value)
+	}
+	// OpenCL has no addresses inside a struct, so they arrive beside it.
+	patched := b.temporary(p.Type)
+	b.copyBytes(patched, byValue.Value, shape).Flags = 0
+	for _, field := range fields {
+		b.Store(b.Offset(patched, int64(field.Offset)), b.address(field))
+	}
+	return b.view(p.Type, patched)
+}
+
+func (b *builder) address(p front.Param) *ir.Value {
+	param := b.Func.AddParam(p.Name, ir.Ptr)
+	param.NonNil = p.Kind == front.Pointer
+	return param.Value
+}
+
+// site describes a call of fn from a place.
+func (im *Importer) site(fn *ssa.Function, caller ir.Pos) *ir.Frame {
+	site := &ir.Frame{Function: fn.RelString(im.program.Types), Caller: caller, Library: true}
+	if pkg := packageOf(fn); pkg != nil && fn.Syntax() != nil {
+		site.Library = im.program.Class(pkg) != front.User
+		if pkg != im.program.Types {
+			site.Package, site.Function = pkg.Path(), pkg.Name()+"."+fn.RelString(pkg)
+		}
+	}
+	return site
+}
+
+func packageOf(fn *ssa.Function) *types.Package {
+	for fn.Parent() != nil {
+		fn = fn.Parent()
+	}
+	if fn.Object() == nil {
+		return nil
+	}
+	return fn.Object().Pkg()
+}
+
+// position finds a place for an instruction; those that the source only implies have none.
+func position(instruction ssa.Instruction) token.Pos {
+	if v, ok := instruction.(ssa.Value); ok && !instruction.Pos().IsValid() {
+		for _, user := range *v.Referrers() {
+			if _, isPhi := user.(*ssa.Phi); !isPhi && user.Pos().IsValid() {
+				return user.Pos()
+			}
+		}
+	}
+	return instruction.Pos()
+}
