@@ -37,8 +37,15 @@ func (q *Queue) operands(params []Param, args []Arg) ([]operand, error) {
 		return nil, fmt.Errorf("%w: %d arguments for %d parameters", driver.ErrInvalidValue, len(args), len(params))
 	}
 	operands := make([]operand, len(args))
+	var owner driver.Bytes // the latest value, which the fields after it lie in
 	for i, param := range params {
+		if args[i] == nil {
+			return nil, fmt.Errorf("%w: %s is nil", driver.ErrInvalidValue, param.Name)
+		}
 		o := args[i].operand()
+		if param.Kind == bundle.Value {
+			owner = o.value
+		}
 		size := len(o.value)
 		if o.buffer != nil {
 			size = o.buffer.width
@@ -50,12 +57,18 @@ func (q *Queue) operands(params []Param, args []Arg) ([]operand, error) {
 			return nil, fmt.Errorf("%w: the type of %s has %d bytes, and had %d", ErrStale, param.Name, size, param.Size)
 		case param.Kind == bundle.Pointer && (o.buffer == nil || o.buffer.length == 0):
 			return nil, fmt.Errorf("%w: %s is a pointer and needs a buffer with an element", driver.ErrInvalidValue, param.Name)
+		case param.Field && !isNil(owner, param.Offset):
+			return nil, fmt.Errorf("%w: leave %s nil in its struct, and pass its buffer beside it", driver.ErrInvalidValue, param.Name)
 		case o.buffer != nil && o.buffer.queue != q:
 			return nil, fmt.Errorf("%w: %s is a buffer of another queue", driver.ErrInvalidValue, param.Name)
 		}
 		operands[i] = o
 	}
 	return operands, nil
+}
+
+func isNil(value []byte, offset int) bool {
+	return offset >= 0 && offset <= len(value)-8 && binary.LittleEndian.Uint64(value[offset:]) == 0
 }
 
 // pack moves the buffers to the device and lays out the arguments for an image.
@@ -91,7 +104,7 @@ func (p *place) pack(image *bundle.Image, params []Param, operands []operand) ([
 		if param.Kind == bundle.Slice {
 			words = append(words, uint64(length), uint64(length))
 		}
-		if _, err := binary.Encode(value[min(uint(param.Offset), uint(len(value))):], binary.LittleEndian, words); err != nil {
+		if _, err := binary.Encode(value[param.Offset:], binary.LittleEndian, words); err != nil {
 			return nil, fmt.Errorf("%w: %s lies outside its struct", driver.ErrInvalidValue, param.Name)
 		}
 		if image.Format == bundle.SPIRV {

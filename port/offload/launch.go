@@ -10,6 +10,10 @@ import (
 	"github.com/sworn/sworn/port/internal/bundle"
 )
 
+// Single is the shape of a single task: one thread. For a thread to each element
+// of a range, use [gpu.For].
+func Single() gpu.Config { return gpu.Config{Block: gpu.Dim3{X: 1}} }
+
 // Launch runs a kernel to its end, with one argument for each of k.Params. A
 // panic in the kernel is an error that wraps [driver.ErrAssert].
 func (q *Queue) Launch(k *Kernel, config gpu.Config, args ...Arg) error {

@@ -49,8 +49,9 @@ type Bundle struct {
 	Kernels []Kernel `json:"kernels"`
 	Images  []Image  `json:"images"`
 	Sources []Source `json:"sources,omitempty"`
-	// Code is a digest of the compiled declarations and of the build's options.
-	Code string `json:"code,omitempty"`
+	// NoBounds marks code that was built with -B.
+	NoBounds bool `json:"noBounds,omitempty"`
+	Version  int  `json:"-"` // set by Decode
 }
 
 // Kernel is an entry point, the same in every image that has it.
@@ -130,7 +131,7 @@ func Decode(data []byte) (*Bundle, error) {
 	if sha256.Sum256(data[:end]) != [sha256.Size]byte(data[end:]) {
 		return nil, errors.New("the bundle is damaged: its checksum does not match")
 	}
-	var b Bundle
+	b := Bundle{Version: Version}
 	if err := json.Unmarshal(manifest, &b); err != nil {
 		return nil, fmt.Errorf("the bundle's manifest: %w", err)
 	}

@@ -12,6 +12,7 @@ import (
 type Source struct {
 	File   string `json:"file"` // relative to the package, with slashes
 	Name   string `json:"name"`
+	Line   int    `json:"line"`
 	Head   string `json:"head"` // the first line
 	Size   int    `json:"size"`
 	SHA256 string `json:"sha256"`
@@ -23,14 +24,22 @@ func Normalize(file []byte) []byte {
 	return bytes.Join([][]byte{nil, file, nil}, []byte("\n"))
 }
 
-// Fingerprint describes the whole lines that hold text[start:end], where text
-// comes from Normalize.
-func Fingerprint(file, name string, text []byte, start, end int) Source {
-	start = bytes.LastIndexByte(text[:start], '\n') + 1
-	end += bytes.IndexByte(text[end:], '\n') + 1
-	lines := text[start:end]
-	head, _, _ := bytes.Cut(lines, []byte("\n"))
-	return Source{File: file, Name: name, Head: string(head), Size: len(lines), SHA256: digest(lines)}
+// Fingerprint describes lines first to last, from 1, of a text that comes from
+// Normalize. It fails if the text is shorter.
+func Fingerprint(text []byte, file, name string, first, last int) (Source, bool) {
+	number, start, end := 0, 0, 0
+	for line := range bytes.Lines(text) { // line 0 is the one that Normalize adds
+		if number == first {
+			start = end
+		}
+		if end += len(line); number == last {
+			lines := text[start:end]
+			head, _, _ := bytes.Cut(lines, []byte("\n"))
+			return Source{File: file, Name: name, Line: first, Head: string(head), Size: len(lines), SHA256: digest(lines)}, true
+		}
+		number++
+	}
+	return Source{}, false
 }
 
 // In reports whether the declaration is still in text, which comes from Normalize.
