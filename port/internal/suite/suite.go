@@ -4,6 +4,7 @@ package suite
 
 import (
 	"github.com/sworn/sworn/oracle"
+	"github.com/sworn/sworn/port/internal/suite/assembler"
 	"github.com/sworn/sworn/port/internal/suite/driver"
 )
 
@@ -15,6 +16,7 @@ func Config() oracle.Config {
 		Views:      map[string]oracle.View{},
 		Generators: map[string]oracle.Generator{},
 	}
+	assembler.Register(&config)
 	driver.Register(&config)
 	return config
 }
