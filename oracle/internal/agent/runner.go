@@ -15,6 +15,7 @@ import (
 
 	"github.com/sworn/sworn/oracle/internal/outcome"
 	"github.com/sworn/sworn/oracle/internal/process"
+	"github.com/sworn/sworn/oracle/internal/scratch"
 )
 
 // maxTimeouts ends a series of runs early: each one costs the whole limit.
@@ -85,11 +86,11 @@ func (Local) Run(ctx context.Context, request Request) (Reply, error) {
 }
 
 func runOnce(ctx context.Context, request Request, l layout) (outcome.Result, error) {
-	dir, err := os.MkdirTemp("", "sworn-"+strings.Repeat("w", int(l)%outcome.Layouts*8))
+	dir, err := scratch.Make(strings.Repeat("w", int(l)%outcome.Layouts*8))
 	if err != nil {
 		return outcome.Result{}, err
 	}
-	defer os.RemoveAll(dir) //nolint:errcheck // a leftover harms no result
+	defer scratch.Remove(dir)
 	if err := request.Before.Write(dir); err != nil {
 		return outcome.Result{}, err
 	}

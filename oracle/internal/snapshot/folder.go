@@ -17,7 +17,9 @@ import (
 type Folder string
 
 // Path returns where a case's snapshot is kept.
-func (f Folder) Path(name string) string { return filepath.Join(string(f), filepath.FromSlash(name)+Ext) }
+func (f Folder) Path(name string) string {
+	return filepath.Join(string(f), filepath.FromSlash(name)+Ext)
+}
 
 // Cases returns the names of the cases that have a snapshot.
 func (f Folder) Cases() ([]string, error) {

@@ -11,6 +11,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/sworn/sworn/oracle/internal/outcome"
+	"github.com/sworn/sworn/oracle/internal/scratch"
 	"github.com/sworn/sworn/oracle/internal/userfile"
 )
 
@@ -56,7 +57,7 @@ type Script struct {
 
 // Open prepares the suite's steps for testscript. The caller must call Close.
 func (s *Suite) Open() (*Script, error) {
-	dir, err := os.MkdirTemp("", "sworn-")
+	dir, err := scratch.Make("")
 	if err != nil {
 		return nil, err
 	}
@@ -71,9 +72,7 @@ func (s *Suite) Open() (*Script, error) {
 func (s *Script) path() string { return filepath.Join(s.dir, "steps"+Ext) }
 
 // Close removes the script's temporary files.
-func (s *Script) Close() {
-	_ = os.RemoveAll(s.dir) // a leftover in the temporary folder harms no result
-}
+func (s *Script) Close() { scratch.Remove(s.dir) }
 
 // Run runs the script on one input.
 func (s *Script) Run(input Input, do StepFunc) error {
@@ -81,11 +80,17 @@ func (s *Script) Run(input Input, do StepFunc) error {
 	if err != nil {
 		return &ScriptError{err.Error()}
 	}
-	r := &run{do: do, step: Step{Layer: DefaultLayer, Input: input.File}}
+	home, err := os.MkdirTemp(s.dir, "")
+	if err != nil {
+		return err
+	}
+	defer scratch.Remove(home)
+	r := &run{suite: s.suite, do: do, step: Step{Layer: DefaultLayer, Input: input.File}}
 	t := &scriptT{}
 	t.catch(func() {
 		testscript.RunT(t, testscript.Params{
-			Files: []string{s.path()},
+			Files:       []string{s.path()},
+			WorkdirRoot: home,
 			Setup: func(env *testscript.Env) error {
 				r.step.Dir = env.WorkDir
 				// testscript's own temporary folder is not part of the case.
@@ -115,9 +120,10 @@ func (s *Script) Run(input Input, do StepFunc) error {
 
 // run is the state of one pass through the script.
 type run struct {
-	do   StepFunc
-	step Step
-	err  error
+	suite *Suite
+	do    StepFunc
+	step  Step
+	err   error
 }
 
 func (r *run) condition(cond string) (bool, error) {
@@ -151,7 +157,8 @@ func (r *run) run(ts *testscript.TestScript, negated bool, args []string) {
 		}
 	}
 	var expectation outcome.Expectation
-	if expectation, r.err = r.do(step); r.err == nil {
+	isLast := r.suite.endsWithRun && r.step.Index == len(r.suite.Programs)
+	if expectation, r.err = r.do(step); r.err == nil && !isLast {
 		r.err = leave(step, expectation)
 	}
 	ts.Check(r.err)

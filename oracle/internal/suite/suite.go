@@ -50,6 +50,7 @@ type Suite struct {
 
 	normalizers []normalizer
 	steps       string // the script without its settings, line for line
+	endsWithRun bool
 	files       outcome.Tree
 }
 
@@ -209,6 +210,7 @@ func (s *Suite) noteStep(words []string, layer *Program) error {
 	for len(words) > 1 && (words[0] == "!" || strings.HasPrefix(words[0], "[")) {
 		words = words[1:]
 	}
+	s.endsWithRun = words[0] == "run"
 	switch name, args := words[0], words[1:]; {
 	case name == "layer":
 		optional := len(args) == 2 && args[1] == "optional"

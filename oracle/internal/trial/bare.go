@@ -12,6 +12,7 @@ import (
 	"github.com/sworn/sworn/oracle/internal/judge"
 	"github.com/sworn/sworn/oracle/internal/outcome"
 	"github.com/sworn/sworn/oracle/internal/process"
+	"github.com/sworn/sworn/oracle/internal/scratch"
 	"github.com/sworn/sworn/oracle/internal/suite"
 	"github.com/sworn/sworn/oracle/internal/userfile"
 )
@@ -99,11 +100,11 @@ func (b *Bare) Try(ctx context.Context, data []byte) (*judge.Finding, error) {
 }
 
 func (b *Bare) run(ctx context.Context, command string, data []byte) (outcome.Result, error) {
-	dir, err := os.MkdirTemp("", "sworn-")
+	dir, err := scratch.Make("")
 	if err != nil {
 		return outcome.Result{}, err
 	}
-	defer os.RemoveAll(dir) //nolint:errcheck // a leftover harms no result
+	defer scratch.Remove(dir)
 	files := outcome.Tree{b.name: data}
 	if err := files.Write(dir); err != nil {
 		return outcome.Result{}, err
