@@ -64,7 +64,24 @@ func (q *Queue) operands(params []Param, args []Arg) ([]operand, error) {
 		}
 		operands[i] = o
 	}
-	return operands, nil
+	return operands, checkAliases(params, operands)
+}
+
+// checkAliases refuses what would differ from a call in Go: each buffer has its
+// own device memory, so a kernel would not see its change through the other.
+func checkAliases(params []Param, operands []operand) error {
+	for i, written := range operands {
+		if written.mode&writes == 0 {
+			continue
+		}
+		for j, other := range operands {
+			if other.buffer != nil && written.buffer.overlaps(other.buffer) {
+				return fmt.Errorf("%w: %s and %s are different buffers over the same memory; pass one buffer twice",
+					driver.ErrInvalidValue, params[i].Name, params[j].Name)
+			}
+		}
+	}
+	return nil
 }
 
 func isNil(value []byte, offset int) bool {

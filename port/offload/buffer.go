@@ -1,6 +1,8 @@
 package offload
 
 import (
+	"iter"
+	"slices"
 	"unsafe"
 
 	"github.com/sworn/sworn/port/driver"
@@ -35,7 +37,8 @@ const (
 )
 
 // NewBuffer takes over data: until the buffer or its queue is closed, use data
-// only through [Access.Host]. T must hold no pointers.
+// only through [Access.Host]. T must hold no pointers. Buffers of one queue may
+// share memory, but a kernel that changes one cannot also take the other.
 func NewBuffer[T any](q *Queue, data []T) *Buffer[T] {
 	width := int(unsafe.Sizeof(*new(T)))
 	host := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(data))), len(data)*width)
@@ -49,6 +52,9 @@ func (b *Buffer[T]) Len() int { return b.length }
 func (b *Buffer[T]) Close() error {
 	b.queue.mu.Lock()
 	defer b.queue.mu.Unlock()
+	if err := b.settleAliases(); err != nil {
+		return err
+	}
 	return b.evict()
 }
 
@@ -85,15 +91,52 @@ func (a Access[T]) Host() ([]T, error) {
 	}
 	b.queue.mu.Lock()
 	defer b.queue.mu.Unlock()
+	if err := b.settleAliases(); err != nil {
+		return nil, err
+	}
 	if a.mode&reads != 0 {
 		if err := b.download(); err != nil {
 			return nil, err
 		}
 	}
 	if a.mode&writes != 0 {
-		b.newest = onHost
+		b.changed(onHost)
 	}
 	return b.data, nil
+}
+
+func (b *buffer) overlaps(other *buffer) bool {
+	start := func(b *buffer) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(b.host))) }
+	return b != other && max(start(b), start(other)) < min(start(b)+uintptr(len(b.host)), start(other)+uintptr(len(other.host)))
+}
+
+// aliases visits the buffers on a device that share host memory with b.
+func (b *buffer) aliases() iter.Seq[*buffer] {
+	return func(yield func(*buffer) bool) {
+		for _, other := range b.queue.resident {
+			if b.overlaps(other) && !yield(other) {
+				return
+			}
+		}
+	}
+}
+
+// settleAliases brings home what kernels wrote to b's memory through other buffers.
+func (b *buffer) settleAliases() error {
+	for other := range b.aliases() {
+		if err := other.download(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// changed outdates every other copy of b's memory. It follows settleAliases.
+func (b *buffer) changed(where side) {
+	b.newest = where
+	for other := range b.aliases() {
+		other.newest = onHost
+	}
 }
 
 func (b *buffer) download() error {
@@ -117,7 +160,7 @@ func (b *buffer) evict() error {
 	}
 	ctx := b.place.ctx
 	b.place, b.newest = nil, onHost
-	delete(b.queue.buffers, b)
+	b.queue.resident = slices.DeleteFunc(b.queue.resident, func(other *buffer) bool { return other == b })
 	return ctx.Free(b.address)
 }
 
@@ -126,6 +169,9 @@ func (b *buffer) moveTo(p *place, m mode) (err error) {
 	if len(b.host) == 0 {
 		return nil
 	}
+	if err := b.settleAliases(); err != nil {
+		return err
+	}
 	if b.place != p {
 		if err := b.evict(); err != nil {
 			return err
@@ -133,7 +179,7 @@ func (b *buffer) moveTo(p *place, m mode) (err error) {
 		if b.address, err = p.ctx.Alloc(len(b.host)); err != nil {
 			return err
 		}
-		b.place, b.queue.buffers[b] = p, true
+		b.place, b.queue.resident = p, append(b.queue.resident, b)
 	}
 	if m&reads == 0 || b.newest != onHost {
 		return nil

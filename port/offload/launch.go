@@ -62,7 +62,7 @@ func (q *Queue) launch(k *Kernel, config gpu.Config, args []Arg) error {
 	// Not before now: a refused launch must leave a discarded buffer's contents alone.
 	for _, o := range operands {
 		if o.mode&writes != 0 && o.buffer.place != nil {
-			o.buffer.newest = onDevice
+			o.buffer.changed(onDevice)
 		}
 	}
 	q.latest = p.ctx.Device()

@@ -22,7 +22,7 @@ type Queue struct {
 	mu       sync.Mutex
 	places   []*place // in order of preference; nil once closed
 	latest   driver.Device
-	buffers  map[*buffer]bool // those that hold device memory
+	resident []*buffer // those that hold device memory
 	stdout   redirect
 	binding  plain.Kernel // the Go function that the plain device is being asked for
 	toDevice int64
@@ -39,7 +39,7 @@ type redirect struct{ io.Writer }
 // If that is empty too, each kernel runs on the first of a CUDA device, an
 // OpenCL device and plain Go that it was compiled for.
 func NewQueue(selector string) (*Queue, error) {
-	q := &Queue{buffers: map[*buffer]bool{}}
+	q := &Queue{}
 	if selector = cmp.Or(selector, os.Getenv("SWORN_DEVICE")); selector != "" {
 		if err := q.add(selector); err != nil {
 			return nil, err
@@ -108,12 +108,16 @@ func (q *Queue) Close() error {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	var errs []error
-	for b := range q.buffers {
-		errs = append(errs, b.evict())
+	for _, b := range q.resident {
+		if err := b.download(); err != nil {
+			errs = append(errs, err) // the buffer stays, so that Host also says that it is lost
+		} else {
+			b.place, b.newest = nil, onHost // its device memory goes with the context
+		}
 	}
 	for _, p := range q.places {
 		errs = append(errs, p.ctx.Close())
 	}
-	q.places, q.buffers = nil, nil
+	q.places, q.resident = nil, nil
 	return errors.Join(errs...)
 }

@@ -46,6 +46,7 @@ type api struct {
 	copyInDevice   func(dst, src driver.Ptr, size uintptr) result
 	launch         func(function driver.Handle, gridX, gridY, gridZ, blockX, blockY, blockZ, shared uint32,
 		stream uintptr, params, extra *unsafe.Pointer) result
+	flushC native.Flush
 }
 
 func loadAPI(path string) (*api, error) {
@@ -74,21 +75,43 @@ func loadAPI(path string) (*api, error) {
 		{Name: "cuMemcpyDtoH_v2", Func: &a.copyToHost},
 		{Name: "cuMemcpyDtoD_v2", Func: &a.copyInDevice},
 		{Name: "cuLaunchKernel", Func: &a.launch},
+		a.flushC.Symbol(),
 	})
 }
 
-// check turns the result of a call into an error with the same number.
+// classes sorts the results that have no [driver.Code] of their own.
+var classes = map[result]driver.Code{
+	209: driver.ErrInvalidImage, // no binary for this GPU
+	218: driver.ErrInvalidImage, // invalid PTX
+	222: driver.ErrInvalidImage, // unsupported PTX version
+	701: driver.ErrLaunchFailed, // out of resources
+	702: driver.ErrLaunchFailed, // time-out
+	714: driver.ErrLaunchFailed, // stack error
+	715: driver.ErrLaunchFailed, // illegal instruction
+	716: driver.ErrLaunchFailed, // misaligned address
+	717: driver.ErrLaunchFailed, // invalid address space
+	718: driver.ErrLaunchFailed, // invalid program counter
+	719: driver.ErrLaunchFailed, // any other exception
+}
+
+// check turns the result of a call into an error that wraps the same number.
 func (a *api) check(call string, r result) error {
 	if r == 0 {
 		return nil
 	}
 	var name *byte
-	if a.errorName(r, &name) != 0 || name == nil {
-		return fmt.Errorf("%w: %s", driver.Code(r), call)
+	if a.errorName(r, &name) == 0 && name != nil {
+		length := 0
+		for *(*byte)(unsafe.Add(unsafe.Pointer(name), length)) != 0 {
+			length++
+		}
+		call += ": " + unsafe.String(name, length)
 	}
-	length := 0
-	for *(*byte)(unsafe.Add(unsafe.Pointer(name), length)) != 0 {
-		length++
+	if class, ok := classes[r]; ok {
+		return fmt.Errorf("%w: %s (%w)", class, call, driver.Code(r))
 	}
-	return fmt.Errorf("%w: %s: %s", driver.Code(r), call, unsafe.String(name, length))
+	if driver.Code(r) == driver.ErrAssert {
+		call += " (the driver prints the position on stderr, and the context is lost)"
+	}
+	return fmt.Errorf("%w: %s", driver.Code(r), call)
 }

@@ -146,6 +146,9 @@ func (b *backend) checkArgs(function driver.Handle, values [][]byte) error {
 	return params.Check(values, sizes)
 }
 
-func (b *backend) Wait() error { return b.call("cuCtxSynchronize", b.api.ctxSynchronize) }
+func (b *backend) Wait() error {
+	defer b.api.flushC.Streams()
+	return b.call("cuCtxSynchronize", b.api.ctxSynchronize)
+}
 
 func (b *backend) Close() error { return b.api.check("cuCtxDestroy", b.api.ctxDestroy(b.ctx)) }

@@ -121,7 +121,8 @@ func TestErrors(t *testing.T) {
 	calls := useStandIn(t)
 	ctx := open(t)
 	_, err := ctx.Load([]byte("not PTX"))
-	drivertest.Fails(t, err, driver.Code(218), "CUDA_ERROR_INVALID_PTX\nline 1: no .version")
+	drivertest.Fails(t, err, driver.Code(218), "CUDA_ERROR_INVALID_PTX")
+	drivertest.Fails(t, err, driver.ErrInvalidImage, "\nline 1: no .version")
 	module, err := ctx.Load([]byte(ptx))
 	drivertest.OK(t, err)
 	_, err = module.Function("absent")
@@ -143,6 +144,37 @@ func TestErrors(t *testing.T) {
 	drivertest.OK(t, err)
 	drivertest.OK(t, crash.Launch(driver.Shape{}))
 	drivertest.Fails(t, ctx.Synchronize(), driver.ErrLaunchFailed, "CUDA_ERROR_ILLEGAL_ADDRESS")
+	drivertest.OK(t, ctx.Close())
+}
+
+func launch(t *testing.T, ctx *driver.Context, name string) {
+	t.Helper()
+	module, err := ctx.Load([]byte(ptx))
+	drivertest.OK(t, err)
+	kernel, err := module.Function(name)
+	drivertest.OK(t, err)
+	drivertest.OK(t, kernel.Launch(driver.Shape{}))
+}
+
+func TestAssertionLosesOnlyItsContext(t *testing.T) {
+	useStandIn(t)
+	ctx := open(t)
+	launch(t, ctx, "assertion")
+	drivertest.Fails(t, ctx.Synchronize(), driver.ErrAssert, "CUDA_ERROR_ASSERT")
+	_, err := ctx.Alloc(4)
+	drivertest.Fails(t, err, driver.ErrAssert, "the context is lost")
+	drivertest.OK(t, ctx.Close())
+	drivertest.Memory(t, open(t))
+}
+
+func TestPrintedTextIsFlushed(t *testing.T) {
+	calls := useStandIn(t)
+	ctx := open(t)
+	launch(t, ctx, "greet")
+	drivertest.OK(t, ctx.Synchronize())
+	if !strings.HasSuffix(calls(), "hello\n") {
+		t.Errorf("the text is still in C's buffer:\n%s", calls())
+	}
 	drivertest.OK(t, ctx.Close())
 }
 

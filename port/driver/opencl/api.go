@@ -59,6 +59,7 @@ type api struct {
 	releaseProgram func(object) status
 	releaseQueue   func(object) status
 	releaseContext func(object) status
+	flushC         native.Flush
 }
 
 func loadAPI(path string) (*api, error) {
@@ -89,6 +90,7 @@ func loadAPI(path string) (*api, error) {
 		{Name: "clReleaseProgram", Func: &a.releaseProgram},
 		{Name: "clReleaseCommandQueue", Func: &a.releaseQueue},
 		{Name: "clReleaseContext", Func: &a.releaseContext},
+		a.flushC.Symbol(),
 	})
 }
 

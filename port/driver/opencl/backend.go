@@ -82,7 +82,10 @@ func (b *backend) Copy(dst, src driver.Ptr, size int) error {
 	return b.Wait()
 }
 
-func (b *backend) Wait() error { return b.api.finish(b.queue).check("clFinish") }
+func (b *backend) Wait() error {
+	defer b.api.flushC.Streams()
+	return b.api.finish(b.queue).check("clFinish")
+}
 
 func (b *backend) Close() error {
 	var errs []error

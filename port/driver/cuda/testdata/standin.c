@@ -2,9 +2,11 @@
  * runs no device code. It enforces the documented preconditions of each call,
  * and appends the calls to the file that the macro LOG names.
  *
- * Every module has the variable `table` and two kernels:
+ * Every module has the variable `table` and these kernels:
  *   pack(u8, u64 out, struct of 12 bytes, f64)  stores its packed parameters at out
- *   crash()                                     fails at the next synchronize */
+ *   crash()                                     fails at the next synchronize
+ *   assertion()                                 likewise, as after __assertfail
+ *   greet()                                     leaves a line of the log in C's buffers */
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -20,6 +22,7 @@ typedef const struct function *CUfunction;
 enum {
 	SUCCESS = 0, INVALID_VALUE = 1, OUT_OF_MEMORY = 2, NOT_INITIALIZED = 3, NO_DEVICE = 100, INVALID_DEVICE = 101,
 	INVALID_CONTEXT = 201, INVALID_PTX = 218, INVALID_HANDLE = 400, NOT_FOUND = 500, ILLEGAL_ADDRESS = 700,
+	ASSERT = 710,
 };
 
 struct context { int live; CUresult sticky; };
@@ -29,6 +32,8 @@ struct function { const char *name; size_t count, offset[4], size[4]; };
 static const struct function kernels[] = {
 	{"pack", 4, {0, 8, 16, 32}, {1, 8, 12, 8}},
 	{"crash", 0, {0}, {0}},
+	{"assertion", 0, {0}, {0}},
+	{"greet", 0, {0}, {0}},
 };
 
 /* The ordinal is not the handle, and an address needs more than 32 bits. */
@@ -81,7 +86,7 @@ CUresult cuInit(unsigned flags) {
 
 CUresult cuGetErrorName(CUresult code, const char **name) {
 	*name = code == NO_DEVICE ? "CUDA_ERROR_NO_DEVICE" : code == INVALID_PTX ? "CUDA_ERROR_INVALID_PTX" :
-	        code == ILLEGAL_ADDRESS ? "CUDA_ERROR_ILLEGAL_ADDRESS" : NULL;
+	        code == ILLEGAL_ADDRESS ? "CUDA_ERROR_ILLEGAL_ADDRESS" : code == ASSERT ? "CUDA_ERROR_ASSERT" : NULL;
 	return *name ? SUCCESS : INVALID_VALUE;
 }
 
@@ -242,6 +247,10 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
 	REQUIRE(!stream, INVALID_HANDLE);
 	REQUIRE(!(params && extra), INVALID_VALUE);
 	REQUIRE(grid_x && grid_y && grid_z && block_x && block_y && block_z && block_x * block_y * block_z <= 1024, INVALID_VALUE);
+	if (!strcmp(function->name, "greet"))
+		return fputs("hello\n", fopen(LOG, "a")) < 0;
+	if (!strcmp(function->name, "assertion"))
+		return current->sticky = ASSERT, SUCCESS;
 	unsigned char packed[40] = {0};
 	for (size_t i = 0; i < function->count; i++)
 		memcpy(packed + function->offset[i], params[i], function->size[i]);

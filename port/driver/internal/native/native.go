@@ -14,6 +14,20 @@ type Symbol struct {
 	Optional bool // the variable stays nil if the library lacks the function
 }
 
+// Flush is fflush of the C library that a driver uses. A kernel's printf may wait
+// in C's buffers, which a Go program does not write out when it exits.
+type Flush func(stream uintptr) int32
+
+// Symbol binds f.
+func (f *Flush) Symbol() Symbol { return Symbol{Name: "fflush", Func: f, Optional: true} }
+
+// Streams flushes every stream.
+func (f Flush) Streams() {
+	if f != nil {
+		f(0)
+	}
+}
+
 // Path returns the library that the environment variable names, or else the default.
 func Path(variable, fallback string) string {
 	if path := os.Getenv(variable); path != "" {
