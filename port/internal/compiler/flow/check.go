@@ -83,7 +83,8 @@ func (a *Analysis) annotate(v *ir.Value) error {
 	case v.Op == ir.CheckNil && !a.of(v.Args[0]).has(a.null):
 		return v.Erase()
 	case v.Op == ir.Load && v.Type == ir.Ptr:
-		if spaces := a.spaces(v); len(spaces) == 1 {
+		// Nil survives a cast only to global memory: elsewhere 0 is an address.
+		if spaces := a.spaces(v); len(spaces) == 1 && (spaces[0] == ir.GlobalSpace || !a.of(v).has(a.null)) {
 			v.Space = spaces[0]
 		}
 	case v.Op == ir.Intrinsic && written(v) != nil:
@@ -103,8 +104,6 @@ func (a *Analysis) spaces(v *ir.Value) (spaces []ir.Space) {
 		space := p.object.Space()
 		if p.object == a.device {
 			space = ir.GlobalSpace
-		} else if p.object.HasPointers() {
-			space = ir.Generic // lowering may move it
 		}
 		if p.object != a.null && !slices.Contains(spaces, space) {
 			spaces = append(spaces, space)

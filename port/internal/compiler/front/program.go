@@ -124,7 +124,7 @@ func (p *Program) describeSources(r *reach) {
 
 // build hands the reached declarations to go/ssa.
 func (p *Program) build(r *reach, starters []starter) *ssa.Program {
-	program := ssa.NewProgram(p.Fset, ssa.InstantiateGenerics|ssa.BareInits)
+	program := ssa.NewProgram(p.Fset, ssa.InstantiateGenerics|ssa.BareInits|ssa.BuildSerially)
 	p.classes = map[*types.Package]Class{}
 	for _, u := range r.order {
 		if p.classes[u.types] = u.class; u.class == HostOnly {

@@ -74,7 +74,11 @@ func (im *Importer) Kernel(k *front.Kernel) (*ir.Function, error) {
 	if err != nil {
 		return nil, err
 	}
-	return fn, flow.Check(fn)
+	if err := flow.Check(fn); err != nil {
+		return nil, err
+	}
+	fn.Sweep()
+	return fn, nil
 }
 
 // build imports source, as a kernel if it has parameters to make.

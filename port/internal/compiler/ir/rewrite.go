@@ -134,9 +134,24 @@ func (f *Function) joinBlocks() {
 
 // Prepend makes a new entry block. The builder that fill gets falls through to the old one.
 func (f *Function) Prepend(fill func(b *Builder)) {
-	old, entry := f.Blocks[0], f.NewBlock()
-	f.Blocks[0], f.Blocks[len(f.Blocks)-1] = entry, old
+	old := f.Blocks[0]
+	f.NewEntry()
 	b := NewBuilder(f)
 	fill(b)
 	b.Jump(old)
+}
+
+// NewEntry adds an empty block and makes it the entry.
+func (f *Function) NewEntry() *Block {
+	entry := f.NewBlock()
+	f.Blocks[0], f.Blocks[len(f.Blocks)-1] = entry, f.Blocks[0]
+	return entry
+}
+
+// BeforeEnd lets fill add values to a finished block, just before its terminator.
+func (f *Function) BeforeEnd(block *Block, fill func(b *Builder)) {
+	end := block.Terminator()
+	block.Values = block.Values[:len(block.Values)-1]
+	fill(&Builder{Func: f, Block: block, Pos: end.Pos})
+	block.Values = append(block.Values, end)
 }

@@ -12,7 +12,7 @@ type Value struct {
 	Op    Op
 	Type  Type
 	Flags Flags
-	Space Space // of a pointer; it matters to SPIR-V only
+	Space Space // of a pointer; a hint until lowering has settled it
 	Args  []*Value
 	Block *Block
 	Pos   Pos
@@ -38,6 +38,7 @@ const (
 	Unsigned                     // Intrinsic: its operands are
 	NoWrap                       // Add, Mul: both operands and the result lie in [0, MaxInt]
 	References                   // Copy, Zero: the bytes hold pointers or funcs
+	Variadic                     // Call: only the first argument is declared
 	Private                      // Intrinsic: its pointer reaches only the thread's own variables
 )
 

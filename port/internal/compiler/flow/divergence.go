@@ -1,0 +1,91 @@
+package flow
+
+import (
+	"slices"
+
+	"github.com/sworn/sworn/port/internal/compiler/intrinsic"
+	"github.com/sworn/sworn/port/internal/compiler/ir"
+)
+
+// divergence finds what may differ between the threads of a block. It assumes that
+// the kernel has no data race, so threads that read one address together agree.
+type divergence struct {
+	*Analysis
+	joins     []*ir.Block
+	varying   []bool              // by value
+	divergent []bool              // by block: only some of the threads may run it
+	private   map[*ir.Object]bool // the locals whose contents vary
+	grown     bool
+}
+
+// BarriersDiverge reports whether the threads of a block may disagree on which
+// barrier comes next, or on whether one does.
+func BarriersDiverge(fn *ir.Function) bool {
+	var barriers []*ir.Value
+	for v := range fn.Values {
+		if v.Op == ir.Barrier {
+			barriers = append(barriers, v)
+		}
+	}
+	if barriers == nil {
+		return false
+	}
+	d := &divergence{
+		Analysis: New(fn), joins: fn.Joins(), private: map[*ir.Object]bool{},
+		varying: make([]bool, fn.NumValues()), divergent: make([]bool, fn.NumBlocks()),
+	}
+	d.Solve()
+	for d.grown = true; d.grown; {
+		d.grown = false
+		for v := range fn.Values {
+			if !d.varying[v.ID] && d.varies(v) {
+				d.spread(v)
+			}
+		}
+	}
+	return slices.ContainsFunc(barriers, func(v *ir.Value) bool { return d.divergent[v.Block.ID] })
+}
+
+func (d *divergence) varies(v *ir.Value) bool {
+	if d.divergent[v.Block.ID] || slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return d.varying[arg.ID] }) {
+		return true
+	}
+	switch v.Op {
+	case ir.Phi:
+		return slices.ContainsFunc(v.Block.Preds, func(from *ir.Block) bool { return d.varying[from.Terminator().ID] })
+	case ir.Load, ir.Copy:
+		return slices.ContainsFunc(d.of(v.Args[len(v.Args)-1]), func(p place) bool { return d.private[p.object] })
+	case ir.Intrinsic:
+		return intrinsic.Find(v.Name).Depends != intrinsic.OnBlock
+	case ir.Asm, ir.Call, ir.Atomic, ir.CmpXchg, ir.PtrToInt:
+		return true
+	}
+	return false
+}
+
+func (d *divergence) spread(v *ir.Value) {
+	d.varying[v.ID], d.grown = true, true
+	for i, arg := range v.Args {
+		if arg.Type != ir.Ptr || v.Op != ir.Asm && (i > 0 || written(v) == nil) {
+			continue
+		}
+		for _, p := range d.of(arg) {
+			if p.object.ID != 0 && p.object.Space() == ir.PrivateSpace {
+				d.private[p.object] = true
+			}
+		}
+	}
+	if v.Op != ir.Branch {
+		return
+	}
+	if d.divergent[v.Block.ID] {
+		return // its ways meet again no later than those of the branch that led here
+	}
+	seen := map[*ir.Block]bool{d.joins[v.Block.ID]: true}
+	for work := slices.Clone(v.Block.Succs); len(work) > 0; work = work[1:] {
+		if b := work[0]; !seen[b] {
+			seen[b], d.divergent[b.ID] = true, true
+			work = append(work, b.Succs...)
+		}
+	}
+}

@@ -1,0 +1,83 @@
+// Package lower rewrites a kernel's Go-level ops into LLVM-level ops and inline PTX.
+package lower
+
+import (
+	"fmt"
+
+	"github.com/sworn/sworn/port/internal/compiler/flow"
+	"github.com/sworn/sworn/port/internal/compiler/intrinsic"
+	"github.com/sworn/sworn/port/internal/compiler/ir"
+)
+
+// A kernel is a function on its way through the passes.
+type kernel struct {
+	*ir.Function
+	arch      int
+	divergent bool // its threads may disagree about barriers
+}
+
+type pass struct {
+	name string
+	run  func(*kernel) error
+}
+
+// passes are run top to bottom. A trap ends every thread, so on PTX a check does not
+// make a barrier diverge; on SPIR-V, where it ends one thread, it does.
+var passes = map[ir.Target][]pass{
+	ir.PTX: {
+		{"limits", checkLimits},
+		{"shared", clearShared},
+		{"divergence", findDivergence},
+		{"checks", checksToTraps},
+		{"memory", lowerMemory},
+		{"intrinsics", lowerIntrinsics},
+		{"spaces", settleSpaces},
+		{"printf", printfToVprintf},
+		{"barriers", lowerBarriers},
+	},
+	ir.SPIRV: {
+		{"limits", checkLimits},
+		{"shared", clearShared},
+		{"checks", checksToRecords},
+		{"divergence", findDivergence},
+		{"memory", lowerMemory},
+		{"intrinsics", lowerIntrinsics},
+		{"spaces", settleSpaces},
+		{"printf", printfToOpenCL},
+		{"rounds", runInRounds},
+		{"barriers", lowerBarriers},
+	},
+}
+
+// Kernel lowers a swept function in place, and verifies it around every pass. The architecture matters to PTX only.
+func Kernel(fn *ir.Function, arch int) error {
+	if err := fn.Verify(); err != nil {
+		return fmt.Errorf("after import: %w", err)
+	}
+	k := &kernel{Function: fn, arch: arch}
+	for _, p := range passes[fn.Module.Target] {
+		err := p.run(k)
+		if err == nil {
+			fn.Sweep()
+			err = fn.Verify()
+		}
+		if err != nil {
+			return fmt.Errorf("pass %s: %w", p.name, err)
+		}
+	}
+	return nil
+}
+
+func findDivergence(k *kernel) error {
+	k.divergent = flow.BarriersDiverge(k.Function)
+	return nil
+}
+
+func lowerIntrinsics(k *kernel) error {
+	return k.Rewrite(func(b *ir.Builder, v *ir.Value) (*ir.Value, bool) {
+		if v.Op != ir.Intrinsic {
+			return nil, false
+		}
+		return intrinsic.Find(v.Name).For(k.Module.Target)(b, v), true
+	})
+}
