@@ -35,10 +35,7 @@ func defineCheck(s *session) action {
 				err = output.file.Save(*output.path)
 			}
 		}
-		if err == nil && !ok {
-			return errDiffers
-		}
-		return err
+		return verdict(ok, err)
 	}
 }
 

@@ -33,6 +33,14 @@ var (
 	errInterrupted = errors.New("interrupted")
 )
 
+// verdict turns a job's answer into the command's.
+func verdict(ok bool, err error) error {
+	if err == nil && !ok {
+		return errDiffers
+	}
+	return err
+}
+
 type usageError string
 
 func (e usageError) Error() string { return string(e) }
@@ -52,6 +60,9 @@ func verbs() []verb {
 		{"fuzz", "[SUITE]", "Hunt for differences with new inputs", defineFuzz},
 		{"reduce", "[SUITE] FILE", "Shrink an input and keep its difference", defineReduce},
 		{"adopt", "SUITE FILE [NAME]", "Add an input to the corpus and freeze it", defineAdopt},
+		{"report", "[SUITE[/CASE]...]", "Replay, and write the result as one HTML page", defineReport},
+		{"init", "[SAMPLE...]", "Set up a suite for two commands", defineInit},
+		{"doctor", "[SUITE...]", "Check the set-up", defineDoctor},
 	}
 }
 

@@ -42,11 +42,7 @@ func defineFuzz(s *session) action {
 		}
 		options.Trial, options.Shard, options.Jobs, options.Console = trialOptions(p), s.shard, int(s.jobs), s.console
 		options.ReduceCommand = func(path string) string { return s.line("reduce", hunted.Name, path) }
-		ok, err := hunt.Run(ctx, options, hunted)
-		if err == nil && !ok {
-			return errDiffers
-		}
-		return err
+		return verdict(hunt.Run(ctx, options, hunted))
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/exec"
 	"slices"
@@ -87,35 +86,21 @@ func (r *Replay) Case(ctx context.Context, c suite.Case) (Verdict, error) {
 		v.State = NotRun
 		return v, nil
 	}
-	input, err := c.Read()
+	input, snap, err := Load(r.Folder, r.Selection.Suite, c)
 	if err != nil {
-		return v.broken("%v", err), nil
-	}
-	path := r.Folder.Path(c.Name)
-	snap, err := snapshot.Read(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return v.needsFreeze("no snapshot: %s is missing", userfile.Short(path)), nil
-	case err != nil:
-		return v.broken("%v", err), nil
-	case snap.Input != input.Digest():
-		return v.needsFreeze("stale snapshot: %s has changed since it was frozen", userfile.Short(c.Path)), nil
-	case snap.Command != r.Selection.Suite.Digest:
-		return v.needsFreeze("stale snapshot: %s has changed since it was frozen", userfile.Short(r.Selection.Suite.Path)), nil
+		return v.broken(err), nil
 	}
 	err = r.steps(ctx, input, snap, &v)
 	v.Took = time.Since(start)
-	if fault, ok := errors.AsType[*suite.ScriptError](err); ok {
-		return v.broken("%v", fault), nil
-	} else if errors.Is(err, errOtherSteps) {
-		return v.needsFreeze("stale snapshot: %s records other steps than the suite runs", userfile.Short(path)), nil
+	if _, fault := errors.AsType[*suite.ScriptError](err); fault || NeedsFreeze(err) {
+		return v.broken(err), nil
 	} else if err != nil && ctx.Err() == nil {
 		err = fmt.Errorf("%s: %w", userfile.Short(c.Path), err)
 	}
 	return v, err
 }
 
-var errOtherSteps = errors.New("the snapshot has other steps")
+var errOtherSteps = fmt.Errorf("%w: it records other steps than the suite runs", errStale)
 
 func (r *Replay) steps(ctx context.Context, input suite.Input, snap *snapshot.Snapshot, v *Verdict) error {
 	left := len(snap.Steps)

@@ -1,7 +1,6 @@
 package replay
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -50,14 +49,9 @@ type Verdict struct {
 	Uses        []ledger.Use
 }
 
-func (v Verdict) broken(format string, args ...any) Verdict {
-	v.State, v.Finding, v.Problem = Failed, nil, textdiff.Visible(fmt.Sprintf(format, args...))
+func (v Verdict) broken(err error) Verdict {
+	v.State, v.Finding, v.Problem, v.NeedsFreeze = Failed, nil, textdiff.Visible(err.Error()), NeedsFreeze(err)
 	return v
-}
-
-func (v Verdict) needsFreeze(format string, args ...any) Verdict {
-	v.NeedsFreeze = true
-	return v.broken(format, args...)
 }
 
 func (v *Verdict) record(layer string, state State) {

@@ -176,6 +176,9 @@ func (w *Witness) Place() string {
 	return "in container " + w.container.id[:12]
 }
 
+// Packaged reports that the witness runs in an image made from this machine's files.
+func (w *Witness) Packaged() bool { return w.container != nil && w.manifest.Image == "" }
+
 // Has reports whether the witness can run a program.
 func (w *Witness) Has(name string) bool { return w.programs[name].Path != "" }
 

@@ -1,0 +1,19 @@
+package command
+
+import (
+	"context"
+
+	"github.com/sworn/sworn/oracle/internal/doctor"
+)
+
+func defineDoctor(s *session) action {
+	s.rootFlag()
+	s.runnerFlag()
+	return func(ctx context.Context, suites []string) error {
+		p, err := s.project()
+		if err != nil {
+			return err
+		}
+		return verdict(doctor.Run(ctx, doctor.Options{Config: s.config, Witness: s.witnessOptions(p), Console: s.console}, suites))
+	}
+}

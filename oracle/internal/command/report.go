@@ -1,0 +1,74 @@
+package command
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/sworn/sworn/oracle/internal/cover"
+	"github.com/sworn/sworn/oracle/internal/project"
+	"github.com/sworn/sworn/oracle/internal/report"
+	"github.com/sworn/sworn/oracle/internal/scratch"
+	"github.com/sworn/sworn/oracle/internal/userfile"
+)
+
+func defineReport(s *session) action {
+	s.projectFlags()
+	s.shardFlag()
+	s.subprocessFlag()
+	path := s.flags.String("o", "report.html", "write the page to this `file`")
+	profile := s.flags.String("cover", "", "take the coverage from this Go `profile` instead of measuring it; \"none\" leaves it out")
+	return func(ctx context.Context, patterns []string) error {
+		p, err := s.project()
+		if err != nil {
+			return err
+		}
+		page := report.New(p.Root)
+		if *profile != "" && *profile != "none" {
+			if page.Coverage, err = cover.Read(*profile, p.Root); err != nil {
+				return err
+			}
+		}
+		counters, err := scratch.Make("cover-")
+		if err != nil {
+			return err
+		}
+		defer scratch.Remove(counters)
+		// A port that is a Go program built with -cover leaves its counters there.
+		if err := os.Setenv(cover.DirVariable, counters); err != nil {
+			return err
+		}
+		ok, err := s.check(ctx, patterns, page)
+		if err != nil {
+			return err
+		}
+		if *profile == "" {
+			if page.Coverage, err = s.measure(ctx, p, counters, patterns); ctx.Err() != nil {
+				return context.Cause(ctx)
+			} else if err != nil {
+				page.CoverageProblem = err.Error()
+				s.console.Notef("no coverage: %v", err)
+			}
+		}
+		if err := userfile.WriteWith(*path, page.Write); err != nil {
+			return err
+		}
+		s.console.Printf("wrote %s\n", *path)
+		return verdict(ok, nil)
+	}
+}
+
+func (s *session) measure(ctx context.Context, p project.Project, counters string, patterns []string) (*cover.Coverage, error) {
+	if len(s.config.Tools) > 0 {
+		s.console.Notef("replaying again in a build with coverage")
+		args := []string{"check", "--root", p.Root, "--corpus", p.Corpus, "--snapshots", p.Snapshots, "--jobs", s.jobs.String(), fmt.Sprint("--subprocess=", s.subprocess)}
+		if shard := s.shard.String(); shard != "" {
+			args = append(args, "--shard", shard)
+		}
+		if err := cover.RunSelf(ctx, p.Root, counters, slices.Concat(args, []string{"--"}, patterns)); err != nil {
+			return nil, err
+		}
+	}
+	return cover.Collect(ctx, counters, p.Root)
+}
