@@ -27,6 +27,9 @@ func newBackend(options Options) *backend {
 }
 
 func (b *backend) Load(image []byte) (handle driver.Handle, err error) {
+	if len(image) == 0 {
+		return 0, fmt.Errorf("%w: it is empty", driver.ErrInvalidImage)
+	}
 	m := &module{isCubin: cubin.IsELF(image)}
 	if !m.isCubin {
 		handle = b.NewHandle()
@@ -69,6 +72,9 @@ func (b *backend) Unload(handle driver.Handle) error {
 
 func (b *backend) Function(handle driver.Handle, name string) (driver.Handle, error) {
 	m := b.card.modules[handle]
+	if name == "" { // to the simulator, that is a module's only kernel
+		return 0, fmt.Errorf("%w: the kernel's name is empty", driver.ErrNotFound)
+	}
 	if m.isCubin {
 		return b.Backend.Function(handle, name)
 	}
