@@ -6,6 +6,7 @@ import (
 	"github.com/sworn/sworn/oracle"
 	"github.com/sworn/sworn/port/internal/suite/assembler"
 	"github.com/sworn/sworn/port/internal/suite/driver"
+	"github.com/sworn/sworn/port/internal/suite/translator"
 )
 
 // Config returns the config that the sworn command and the Golden test share.
@@ -18,5 +19,6 @@ func Config() oracle.Config {
 	}
 	assembler.Register(&config)
 	driver.Register(&config)
+	translator.Register(&config)
 	return config
 }
