@@ -28,8 +28,7 @@ type generator func(ctx context.Context, rng *rand.Rand) ([]byte, error)
 type source struct {
 	seed       uint64
 	generators []generator
-	// mutates is off when an input chooses arguments: a mutant could name any file.
-	mutates bool
+	mutates    bool
 
 	mu    sync.RWMutex
 	stock [][]byte
@@ -37,7 +36,7 @@ type source struct {
 }
 
 func newSource(config port.Config, root string, s *suite.Suite, command string) (*source, error) {
-	src := &source{mutates: !s.ArgsFromFile}
+	src := &source{mutates: !s.NoMutation}
 	if command != "" {
 		script := strings.ReplaceAll(command, "{seed}", "$SWORN_SEED")
 		src.generators = []generator{fromCommand([]string{"sh", "-c", script}, "")}

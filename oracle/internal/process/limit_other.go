@@ -2,4 +2,4 @@
 
 package process
 
-func confine(int) {}
+func confine(int) (release func()) { return func() {} }

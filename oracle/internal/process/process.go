@@ -49,7 +49,7 @@ func Run(ctx context.Context, spec Spec) (outcome.Result, error) {
 		}
 		return outcome.Result{}, fmt.Errorf("cannot start %s: %w", spec.Argv[0], err)
 	}
-	confine(cmd.Process.Pid)
+	defer confine(cmd.Process.Pid)()
 	err := cmd.Wait()
 	_ = killGroup(cmd) // usually nothing is left
 	if cmd.ProcessState == nil {

@@ -45,8 +45,8 @@ type Suite struct {
 	Subprocess bool
 	Layers     []string
 	Programs   []Program
-	// ArgsFromFile is set when an input can choose a command's arguments.
-	ArgsFromFile bool
+	// NoMutation is also set when an input chooses arguments: a mutant could name any file.
+	NoMutation bool
 
 	normalizers []normalizer
 	steps       string // the script without its settings, line for line
@@ -185,6 +185,12 @@ var settings = map[string]setting{
 		s.Subprocess = true
 		return nil
 	}},
+	"mutate": {"off", 1, 1, func(s *Suite, args []string) error {
+		if s.NoMutation = true; args[0] != "off" {
+			return errors.New("usage: mutate off")
+		}
+		return nil
+	}},
 	"generate": {"NAME | -exec PROGRAM [ARG...]", 1, many, func(s *Suite, args []string) error {
 		if (args[0] == "-exec") == (len(args) == 1) {
 			return errors.New("usage: generate NAME | -exec PROGRAM [ARG...]")
@@ -225,7 +231,7 @@ func (s *Suite) noteStep(words []string, layer *Program) error {
 		}
 		layer.Name = argv[0]
 		s.Programs = append(s.Programs, *layer)
-		s.ArgsFromFile = s.ArgsFromFile || slices.ContainsFunc(argv, namesArgsFile)
+		s.NoMutation = s.NoMutation || slices.ContainsFunc(argv, namesArgsFile)
 		if !slices.Contains(s.Layers, layer.Layer) {
 			s.Layers = append(s.Layers, layer.Layer)
 		}
