@@ -57,19 +57,23 @@ func newRootFS(ctx context.Context, m *manifest, in *installation) (*rootFS, err
 	return root, nil
 }
 
-// agentBinary returns a program that can be the agent: usually this one.
+// agentBinary returns a program that can be the agent: this one, or else the
+// stock command beside it, since a Go port may need a loader that the image lacks.
 func agentBinary(mustBeStatic bool) (string, error) {
-	path := os.Getenv("SWORN_AGENT")
-	if path == "" {
-		var err error
-		if path, err = os.Executable(); err != nil {
+	candidates := []string{os.Getenv("SWORN_AGENT")}
+	if candidates[0] == "" {
+		self, err := os.Executable()
+		if err != nil {
 			return "", err
 		}
+		candidates = []string{self, filepath.Join(filepath.Dir(self), "oracle")}
 	}
-	if loader, isELF := loaderOf(path); !isELF || mustBeStatic && loader != "" {
-		return "", fmt.Errorf("%s cannot run in the witness's image.\nBuild the harness with GOOS=linux CGO_ENABLED=0 and name that file in SWORN_AGENT, or use --runner host", path)
+	for _, path := range candidates {
+		if loader, isELF := loaderOf(path); isELF && (loader == "" || !mustBeStatic) {
+			return path, nil
+		}
 	}
-	return path, nil
+	return "", fmt.Errorf("%s cannot run in the witness's image.\nBuild the oracle command with GOOS=linux CGO_ENABLED=0 and name that file in SWORN_AGENT, or use --runner host", candidates[0])
 }
 
 // listFiles adds a file, or the files below a folder, at their own paths.

@@ -1,0 +1,60 @@
+PREFIX ?= $(HOME)/.local
+
+# What check, report and oracle-freeze work on: SUITE or SUITE/CASE. All by default.
+SUITES ?=
+WITNESS ?= gdev
+# More flags for the command behind a target, such as FLAGS='--runner host'.
+FLAGS ?=
+BENCH ?= .
+
+export CGO_ENABLED = 0
+
+PROGRAMS = ./port/cmd/... ./oracle/cmd/oracle
+PLACES = $(if $(CORPUS),--corpus '$(CORPUS)') $(if $(SNAPSHOTS),--snapshots '$(SNAPSHOTS)')
+WITH_AGENT = SWORN_AGENT='$(CURDIR)/.oracle/agent'
+
+.PHONY: build install test check oracle-freeze report fuzz mutate bench lint clean sworn agent
+
+build:
+	go build -o bin/ $(PROGRAMS)
+
+install:
+	go build -o '$(DESTDIR)$(PREFIX)/bin/' $(PROGRAMS)
+
+test:
+	go test ./...
+
+check: sworn
+	@bin/sworn check $(PLACES) $(FLAGS) $(SUITES)
+
+oracle-freeze: sworn agent
+	@$(WITH_AGENT) bin/sworn freeze $(if $(SUITES),,--witness $(WITNESS)) $(PLACES) $(FLAGS) $(SUITES)
+
+report: sworn
+	@bin/sworn report $(PLACES) $(FLAGS) $(SUITES)
+
+# The build with coverage lets the hunt keep the inputs that reach new code.
+fuzz: agent
+	@go build -cover -covermode=atomic -o .oracle/cover/sworn ./port/cmd/sworn
+	@$(WITH_AGENT) GOCOVERDIR=.oracle/cover .oracle/cover/sworn fuzz $(FLAGS) $(or $(SUITES),ptx2sass)
+
+mutate:
+	go run ./port/internal/mutant $(FLAGS)
+
+# One package at a time: a ratio means little on a busy machine.
+bench:
+	go test -p 1 -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 1h ./port/internal/bench/... ./oracle
+
+lint:
+	go vet ./...
+	golangci-lint run ./...
+
+clean:
+	rm -rf bin report.html .oracle/agent .oracle/build .oracle/cover
+
+sworn:
+	@go build -o bin/ ./port/cmd/sworn
+
+# The process that runs in the witness's container: static, and for Linux whatever the host is.
+agent:
+	@GOOS=linux go build -buildvcs=false -o .oracle/agent ./oracle/cmd/oracle

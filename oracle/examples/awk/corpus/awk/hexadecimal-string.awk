@@ -1,0 +1,1 @@
+BEGIN { print "0x1A" + 0 }
