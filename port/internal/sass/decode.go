@@ -89,6 +89,10 @@ func (d *decoder) take(b Bits) uint64 {
 	return b.Get(d.Word)
 }
 
+// takeFlag leaves a bit to the field that read it first: some of the
+// assembler's fields overlap.
+func (d *decoder) takeFlag(b Bits) bool { return d.claimed&b.Mask() == 0 && d.take(b) != 0 }
+
 func (d *decoder) takeSigned(b Bits) int64 {
 	unused := 64 - b.Width()
 	return int64(d.take(b)) << unused >> unused
@@ -175,7 +179,7 @@ func (d *decoder) readOperand(f *Field) (Operand, bool) {
 	case KindEither:
 		ok = forms&d.readEither(&o, f) != 0
 	}
-	mark := func(form Form, b Bits) bool { return forms&form != 0 && d.take(b) != 0 }
+	mark := func(form Form, b Bits) bool { return forms&form != 0 && d.takeFlag(b) }
 	o.Neg, o.Abs, o.Not, o.CC = mark(FormNeg, f.Neg), mark(FormAbs, f.Abs), mark(FormNot, f.Not), mark(FormCC, f.CC)
 	o.isDefault = o.isDefault && !o.Not
 	if forms&FormPart != 0 && o.Kind != KindImmediate {
@@ -214,7 +218,7 @@ func (d *decoder) readPart(f *Field) uint8 {
 
 func (d *decoder) readTarget(o *Operand, f *Field) {
 	switch {
-	case d.take(IndirectBit) != 0:
+	case d.takeFlag(IndirectBit):
 		o.Kind, o.Bank, o.Value = KindConstant, uint8(d.take(BankBits)), int64(d.take(ConstantBits))
 	case f.Absolute:
 		o.Value = int64(d.take(LongBits))

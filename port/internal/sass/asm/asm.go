@@ -36,9 +36,11 @@ type Program struct {
 
 // Fragment is code that belongs to no kernel.
 type Fragment struct {
-	Code      []byte
-	Warnings  Diagnostics
-	SelfDebug bool // still on at the end
+	Code []byte
+	// Registers and Barriers are the counts that the code would give a kernel.
+	Registers, Barriers uint32
+	Warnings            Diagnostics
+	SelfDebug           bool // still on at the end
 }
 
 type assembler struct {
@@ -119,7 +121,8 @@ func (a *assembler) fragment() (*Fragment, error) {
 	if err := a.err(); err != nil {
 		return nil, err
 	}
-	return &Fragment{Code: a.unit.Code, Warnings: a.diagnostics, SelfDebug: a.debugging}, nil
+	u := &a.unit
+	return &Fragment{Code: u.Code, Registers: u.registers, Barriers: u.barriers, Warnings: a.diagnostics, SelfDebug: a.debugging}, nil
 }
 
 // Encode returns the word of one instruction at an address.

@@ -5,7 +5,8 @@ import (
 	"math"
 )
 
-const maxBankBytes = 1 << 16
+// MaxBankBytes bounds !Constant2.
+const MaxBankBytes = 1 << 16
 
 // constantBlock is the state between !Constant and !EndConstant.
 type constantBlock struct {
@@ -21,10 +22,10 @@ func (a *assembler) declareBank(args []token) {
 		a.failf("bank 2 is already declared; keep one !Constant2")
 		return
 	}
-	switch size := int32(a.limited(args[0], maxBankBytes)); {
+	switch size := int32(a.limited(args[0], MaxBankBytes)); {
 	case a.failed:
 	case size < 0:
-		a.failf("the size is negative; write 0 to %d", maxBankBytes)
+		a.failf("the size is negative; write 0 to %d", MaxBankBytes)
 		a.aborted = true // the original fails to allocate it
 	default:
 		a.program.Bank2 = make([]byte, size)

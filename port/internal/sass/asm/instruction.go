@@ -47,46 +47,48 @@ func (a *assembler) encode(rows []*Row) {
 		a.encodeGuard(s.guard)
 	}
 	a.checkOperandCount()
-	if !a.failed && !a.row.AnyModifiers {
-		matchModifiers(a.row, s.modifiers, a.encodeModifier)
+	if a.failed {
+		return
+	}
+	for _, m := range s.matches {
+		a.encodeModifier(m.group, m.choice)
 	}
 	a.encodeOperands()
 }
 
-// matchModifiers gives each modifier to the next group that has it. It returns
-// how many fit, and the required group that stopped it, if one did.
-func matchModifiers(r *Row, modifiers []token, use func(*sass.Group, *sass.Choice)) (int, *sass.Group) {
-	n := 0
+// match gives each modifier to the row's next group that has it, and reports
+// whether all have found one and every required group is served.
+func (s *statement) match(r *Row) bool {
+	s.matches = s.matches[:0]
+	rest := s.modifiers
 	for i := range r.Groups {
 		g := &r.Groups[i]
 		var c *sass.Choice
-		if n < len(modifiers) {
-			c = choose(g, modifiers[n].text)
+		if len(rest) > 0 {
+			c = choose(g, rest[0].text)
 		}
 		switch {
 		case c != nil:
-			use(g, c)
-			n++
+			s.matches, rest = append(s.matches, match{g, c}), rest[1:]
 		case g.Required:
-			return n, g
+			return false
 		}
 	}
-	return n, nil
+	return len(rest) == 0
 }
 
 // pickRow returns the first row that the modifiers fit.
 func (a *assembler) pickRow(rows []*Row) *Row {
-	modifiers := a.statement.modifiers
-	furthest := 0
+	s := &a.statement
+	modifiers, furthest := s.modifiers, 0
 	for _, r := range rows {
-		n, missing := matchModifiers(r, modifiers, func(*sass.Group, *sass.Choice) {})
-		if r.AnyModifiers || n == len(modifiers) && missing == nil {
+		if s.match(r) || r.AnyModifiers {
 			return r
 		}
-		furthest = max(furthest, n)
+		furthest = max(furthest, len(s.matches))
 	}
 	if furthest == len(modifiers) {
-		a.point(a.statement.name)
+		a.point(s.name)
 		a.failf("%s needs another modifier; write %s", rows[0].Name, modifierSyntax(rows))
 	} else {
 		a.point(modifiers[furthest])

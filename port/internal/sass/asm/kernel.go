@@ -5,6 +5,8 @@ import "github.com/sworn/sworn/port/internal/cubin"
 const (
 	// MaxParamBytes bounds the parameters of one kernel.
 	MaxParamBytes = 256
+	// MaxRegisters and MaxBarriers bound !RegCount and !BarCount.
+	MaxRegisters, MaxBarriers = 63, 127
 	// MaxParams bounds a whole source's parameters, of which a short line can
 	// declare 256.
 	MaxParams = 1 << 20
@@ -49,10 +51,12 @@ func (a *assembler) limited(arg token, most int32) uint32 {
 	return count
 }
 
-func (a *assembler) declareRegisters(args []token) { a.unit.Registers = a.limited(args[0], 63) }
+func (a *assembler) declareRegisters(args []token) {
+	a.unit.Registers = a.limited(args[0], MaxRegisters)
+}
 
 func (a *assembler) declareBarriers(args []token) {
-	a.unit.Barriers = a.limited(args[0], 127)
+	a.unit.Barriers = a.limited(args[0], MaxBarriers)
 	a.warnOfBarrier(int32(a.unit.Barriers))
 }
 

@@ -1,17 +1,25 @@
 package asm
 
+import "github.com/sworn/sworn/port/internal/sass"
+
 // statement is an instruction, split but not yet understood. Its slices are
 // reused from one instruction to the next.
 type statement struct {
 	guard, name token
 	modifiers   []token
 	operands    []token // with any blanks that follow them
+	matches     []match // of the modifiers, in the row last tried
+}
+
+type match struct {
+	group  *sass.Group
+	choice *sass.Choice
 }
 
 // split fills a.statement, and reports whether there is an instruction.
 func (a *assembler) split(text token) bool {
 	s := &a.statement
-	*s = statement{modifiers: s.modifiers[:0], operands: s.operands[:0]}
+	s.guard, s.modifiers, s.operands = token{}, s.modifiers[:0], s.operands[:0]
 	// Quirk guard-first: after "; " a guard is taken for the mnemonic.
 	if charAt(text.text, 0) == '@' {
 		s.guard = text.upTo(wordLength(text.text))

@@ -30,6 +30,8 @@ func Text(word uint64, address uint32, arch int) string {
 type function struct {
 	name string
 	code []byte
+	// The counts in full; gdev's loader reads only their low bits.
+	registers, barriers uint32
 }
 
 // open returns the named function, or all of them if the name is empty.
@@ -53,7 +55,7 @@ func open(data []byte, only string) (*cubin.File, []function, error) {
 			if err != nil {
 				return nil, nil, err
 			}
-			functions, names = append(functions, function{name, code}), append(names, printable(name))
+			functions, names = append(functions, function{name, code, s.Info >> 24, uint32(s.Flags >> 20 & 0xff)}), append(names, printable(name))
 		}
 	}
 	if only != "" {

@@ -1,8 +1,10 @@
 package dis
 
 import (
+	"errors"
 	"fmt"
 	"io"
+	"math"
 	"strings"
 
 	"github.com/sworn/sworn/port/internal/cubin"
@@ -13,11 +15,17 @@ import (
 const rawPrefix = "!RawInstruction"
 
 // SourceText is a line that sass2cubin assembles to the word at that address.
-// It is an instruction only if assembling it has shown that.
 func SourceText(word uint64, address uint32) string {
+	return function{registers: math.MaxUint32, barriers: math.MaxUint32}.sourceText(word, address)
+}
+
+// sourceText is an instruction only if assembling it gives the word again, and
+// leaves the function's counts as they are.
+func (f function) sourceText(word uint64, address uint32) string {
 	if inst := sass.DecodeSource(word, address); inst != nil {
 		text := inst.String()
-		if again, ok := asm.Encode(text, address); ok && again == word {
+		again, err := asm.AssembleLine(text, address, asm.Options{})
+		if err == nil && le.Uint64(again.Code) == word && again.Registers <= f.registers && again.Barriers <= f.barriers {
 			return text
 		}
 	}
@@ -39,10 +47,8 @@ func Source(out io.Writer, data []byte, kernel string) error {
 	for _, k := range module.Kernels {
 		kernels[k.Name] = k
 	}
-	for _, f := range functions {
-		if printable(f.name) != f.name || strings.Contains(f.name, "//") || strings.Contains(f.name, "/*") || len(f.code)%4 != 0 {
-			return fmt.Errorf("sass2cubin cannot express the name or the size of kernel %s", printable(f.name))
-		}
+	if err := checkExpressible(functions, module.Banks[2]); err != nil {
+		return err
 	}
 	machine := 32
 	if file.Is64 {
@@ -53,10 +59,25 @@ func Source(out io.Writer, data []byte, kernel string) error {
 	for _, f := range functions {
 		fmt.Fprintf(out, "\n!Kernel %s\n", f.name)
 		if k := kernels[f.name]; k != nil {
-			printResources(out, k)
+			printResources(out, f, k)
 		}
-		printCode(out, f.code, file.Arch())
+		printCode(out, f, file.Arch())
 		fmt.Fprintln(out, "!EndKernel")
+	}
+	return nil
+}
+
+func checkExpressible(functions []function, bank []byte) error {
+	if len(functions) == 0 {
+		return errors.New("sass2cubin cannot express a cubin without kernels")
+	}
+	if len(bank) > asm.MaxBankBytes {
+		return fmt.Errorf("sass2cubin cannot express a constant bank of %d bytes", len(bank))
+	}
+	for _, f := range functions {
+		if printable(f.name) != f.name || strings.Contains(f.name, "//") || strings.Contains(f.name, "/*") || len(f.code)%4 != 0 {
+			return fmt.Errorf("sass2cubin cannot express the name or the size of kernel %s", printable(f.name))
+		}
 	}
 	return nil
 }
@@ -79,7 +100,7 @@ func printBank(out io.Writer, bank []byte) {
 	}
 }
 
-func printResources(out io.Writer, k *cubin.Kernel) {
+func printResources(out io.Writer, f function, k *cubin.Kernel) {
 	if lines, ok := paramDirectives(k); ok {
 		fmt.Fprint(out, lines)
 	} else {
@@ -90,7 +111,7 @@ func printResources(out io.Writer, k *cubin.Kernel) {
 		value uint32
 	}{
 		{"Shared", k.SharedSize}, {"Local", k.LocalSize}, {"MinStack", k.MinStackSize}, {"MinFrame", k.FrameSize},
-		{"RegCount", k.Registers}, {"BarCount", k.Barriers},
+		{"RegCount", min(f.registers, asm.MaxRegisters)}, {"BarCount", min(f.barriers, asm.MaxBarriers)},
 	} {
 		if d.value != 0 {
 			fmt.Fprintf(out, "!%s %#x\n", d.name, d.value)
@@ -108,29 +129,30 @@ func paramDirectives(k *cubin.Kernel) (lines string, ok bool) {
 			end = k.Params[i+1].Offset
 		}
 		size := min(p.Size, end-p.Offset)
-		for size%4 != 1 && size > 0 && !(p.Offset == used && size%4 == 0) && asm.AlignParam(used, size) != p.Offset {
+		isPacked := func() bool { return p.Offset == used && size%4 == 0 }
+		for size%4 != 1 && size > 0 && !isPacked() && asm.AlignParam(used, size) != p.Offset {
 			size--
 		}
 		switch {
-		case p.Offset == used && size%4 == 0:
+		case isPacked():
 			fmt.Fprintf(&b, "!Param %d\n", size)
 		case asm.AlignParam(used, size) == p.Offset:
 			fmt.Fprintf(&b, "!Param E %d\n", size)
 		default:
 			return "", false
 		}
-		if used = p.Offset + size; used > asm.MaxParamBytes {
+		if used = p.Offset + size; used > asm.MaxParamBytes || size > asm.MaxParamBytes {
 			return "", false
 		}
 	}
 	return b.String(), true
 }
 
-func printCode(out io.Writer, code []byte, arch int) {
-	address := 0
+func printCode(out io.Writer, f function, arch int) {
+	code, address := f.code, 0
 	for ; address+wordSize <= len(code); address += wordSize {
 		word := le.Uint64(code[address:])
-		text := SourceText(word, uint32(address))
+		text := f.sourceText(word, uint32(address))
 		if strings.HasPrefix(text, rawPrefix) {
 			// One blank: two would be an argument.
 			text += " // " + Text(word, uint32(address), arch)
