@@ -3,12 +3,7 @@
 // ignored on the way in and mean nothing on the way out.
 package alu
 
-import (
-	"math"
-
-	"github.com/sworn/sworn/port/internal/sim/engine"
-	"github.com/sworn/sworn/port/internal/sim/ieee"
-)
+import "github.com/sworn/sworn/port/internal/sim/engine"
 
 // Lanes is one register across a warp.
 type Lanes = engine.Lanes
@@ -110,50 +105,5 @@ func ShiftLeft(d, a, b, _ *Lanes) {
 func Select(d, a, b, c *Lanes) {
 	for i := range d {
 		d[i] = b[i] ^ (a[i]^b[i])&-(c[i]&1)
-	}
-}
-
-// AddSingle is d = a + b, rounded to nearest.
-func AddSingle(d, a, b, _ *Lanes) {
-	for i := range d {
-		d[i] = ieee.Bits32(ieee.Float32(a[i]) + ieee.Float32(b[i]))
-	}
-}
-
-// SubSingle is d = a - b, rounded to nearest.
-func SubSingle(d, a, b, _ *Lanes) {
-	for i := range d {
-		d[i] = ieee.Bits32(ieee.Float32(a[i]) - ieee.Float32(b[i]))
-	}
-}
-
-// MulSingle is d = a * b, rounded to nearest.
-func MulSingle(d, a, b, _ *Lanes) {
-	for i := range d {
-		d[i] = ieee.Bits32(ieee.Float32(a[i]) * ieee.Float32(b[i]))
-	}
-}
-
-// FMASingle is d = a*b + c, rounded once to nearest. Rounding the float64 sum
-// again is right unless that lies halfway between singles or outside their
-// normal range; only those lanes take the long way.
-func FMASingle(d, a, b, c *Lanes) {
-	const (
-		dropped, halfway  = 1<<29 - 1, 1 << 28
-		smallest, largest = 1023 - 126, 1023 + 127 // exponents
-	)
-	var hard uint32
-	for i := range d {
-		sum := float64(ieee.Float32(a[i]))*float64(ieee.Float32(b[i])) + float64(ieee.Float32(c[i]))
-		bits := math.Float64bits(sum)
-		if bits&dropped == halfway || bits<<1>>53-smallest > largest-smallest && bits<<1 != 0 {
-			hard |= 1 << i
-			continue
-		}
-		d[i] = uint64(math.Float32bits(float32(sum)))
-	}
-	for ; hard != 0; hard &= hard - 1 {
-		i := engine.FirstLane(hard)
-		d[i] = ieee.Single.FMA(a[i], b[i], c[i], ieee.Nearest)
 	}
 }

@@ -207,6 +207,9 @@ func (w *Warp) failAccess(kind FaultKind, space Space, lane int, addr, size uint
 		verb = "store"
 	}
 	place := fmt.Sprintf("of which there are %d bytes", extent)
+	if r := w.Block.memory.find(addr); space == Global && r != nil && r.unrelocated != 0 {
+		w.Fail(Unrelocated, lane, "%d-byte %s at offset %d of %s, whose address was never filled in", size, verb, addr-r.base, r.name)
+	}
 	if space == Global {
 		place = w.Block.memory.Describe(addr)
 	}

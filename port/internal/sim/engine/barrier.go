@@ -47,6 +47,9 @@ func (w *Warp) Arrive(a Arrival) {
 	w.Block.releaseIfComplete(int(a.Barrier), 0)
 }
 
+// NoteSplitBarrier adds to Stats.SplitBarriers.
+func (w *Warp) NoteSplitBarrier() { w.Block.stats.SplitBarriers++ }
+
 // releaseIfComplete opens a barrier for which enough warps have arrived, given
 // a credit of warps. A warp has arrived when all of its live threads have.
 func (b *Block) releaseIfComplete(id, credit int) bool {

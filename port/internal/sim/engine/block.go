@@ -38,6 +38,14 @@ func newBlock(memory *Memory, kernel *Kernel, launch *Launch) *Block {
 	return b
 }
 
+// FirstExecutor returns the executor of the first warp, or nil while that is being made.
+func (b *Block) FirstExecutor() Executor {
+	if len(b.warps) == 0 {
+		return nil
+	}
+	return b.warps[0].executor
+}
+
 // run executes the block with the given index in the grid.
 func (b *Block) run(ctx context.Context, index uint64) (err error) {
 	defer func() {

@@ -91,6 +91,8 @@ type Launch struct {
 	Interleave bool
 	Trace      *Trace
 	OnStore    func(Store) // sees every write to global memory, in order
+	// OnInstruction sees each machine instruction that some lane executes.
+	OnInstruction func(pc int)
 }
 
 // A Trace follows one thread, writing a line for each of its instructions.
@@ -113,11 +115,15 @@ type Stats struct {
 	WarpInstructions   int64
 	ThreadInstructions int64
 	LongestBlock       int64 // the most warp instructions of any one block
+	// SplitBarriers counts the times that machine code brought a warp to a barrier
+	// in parts. The chip does not wait for the later parts; the simulator does.
+	SplitBarriers int64
 }
 
 func (s *Stats) add(other Stats) {
 	s.WarpInstructions += other.WarpInstructions
 	s.ThreadInstructions += other.ThreadInstructions
+	s.SplitBarriers += other.SplitBarriers
 	s.LongestBlock = max(s.LongestBlock, other.LongestBlock)
 }
 

@@ -36,6 +36,8 @@ type region struct {
 	data     []byte
 	name     string
 	readOnly bool
+	// unrelocated is the size that a region without data stands for, plus one.
+	unrelocated uint64
 }
 
 // Memory is a device's global memory. The zero value is empty and ready.
@@ -50,16 +52,25 @@ func (m *Memory) Alloc(size uint64, name string) (uint64, error) {
 	if size > Capacity-m.used {
 		return 0, fmt.Errorf("%w: %d bytes wanted, %d free", ErrOutOfMemory, size, Capacity-m.used)
 	}
-	count := pagesFor(size)
-	first, ok := m.findPages(count)
+	return m.place(&region{data: make([]byte, size), name: name})
+}
+
+// AllocUnrelocated returns an address that stands for one which no loader has
+// filled in. Any access to its size bytes is an Unrelocated fault.
+func (m *Memory) AllocUnrelocated(size uint64, name string) (uint64, error) {
+	return m.place(&region{name: name, unrelocated: min(size, Capacity) + 1})
+}
+
+func (m *Memory) place(r *region) (uint64, error) {
+	first, ok := m.findPages(r.pages())
 	if !ok {
-		return 0, fmt.Errorf("%w: no addresses left for %d bytes", ErrOutOfMemory, size)
+		return 0, fmt.Errorf("%w: no addresses left for %s", ErrOutOfMemory, r.name)
 	}
-	r := &region{base: uint64(first+firstPage) << pageBits, data: make([]byte, size), name: name}
-	for page := range count {
+	for page := range r.pages() {
 		m.pages[first+page] = r
 	}
-	m.used += size
+	r.base = uint64(first+firstPage) << pageBits
+	m.used += uint64(len(r.data))
 	return r.base, nil
 }
 
@@ -72,7 +83,7 @@ func (m *Memory) AllocConstant(size uint64, name string) (uint64, error) {
 	return addr, err
 }
 
-func pagesFor(size uint64) int { return int(size>>pageBits) + 1 }
+func (r *region) pages() int { return int((uint64(len(r.data))+r.unrelocated)>>pageBits) + 1 }
 
 // findPages prefers addresses never used before, far from their neighbours, so
 // that stale and wild pointers fault.
@@ -100,7 +111,7 @@ func (m *Memory) Free(addr uint64) error {
 	if r == nil || r.base != addr {
 		return fmt.Errorf("%w: no allocation starts at %#x", ErrBadAddress, addr)
 	}
-	clear(m.pages[addr>>pageBits-firstPage:][:pagesFor(uint64(len(r.data)))])
+	clear(m.pages[addr>>pageBits-firstPage:][:r.pages()])
 	m.used -= uint64(len(r.data))
 	return nil
 }

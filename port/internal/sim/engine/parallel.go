@@ -87,7 +87,7 @@ func (b *Block) workers() uint64 {
 
 // worthSpreading judges from the first block whether the rest repay the bookkeeping.
 func (b *Block) worthSpreading() bool {
-	if b.Kernel.Ordered || b.Launch.Trace != nil || b.Launch.OnStore != nil || b.workers() < 2 {
+	if b.Kernel.Ordered || b.Launch.Trace != nil || b.Launch.OnStore != nil || b.Launch.OnInstruction != nil || b.workers() < 2 {
 		return false
 	}
 	steps := float64(b.stats.WarpInstructions) * float64(b.Launch.Grid.Count()-1)

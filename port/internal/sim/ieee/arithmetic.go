@@ -63,6 +63,14 @@ func (f Format) Add(a, b uint64, mode Rounding) uint64 {
 	return f.sum(x, y, mode)
 }
 
+// Sub returns a - b.
+func (f Format) Sub(a, b uint64, mode Rounding) uint64 {
+	if math.IsNaN(f.Value(b)) {
+		return f.invalid(a, b)
+	}
+	return f.Add(a, b^f.Sign(), mode)
+}
+
 func (f Format) sum(x, y float64, mode Rounding) uint64 {
 	sum := x + y
 	if sum == 0 && mode == Down && (math.Signbit(x) || math.Signbit(y)) {

@@ -53,12 +53,7 @@ func lowerShift(in *instruction) {
 		return
 	}
 	t := in.typ(bitTypes + integers)
-	n := intOf(t)
-	in.computeWide(func(d, a, b, _ *lanes) {
-		for i := range d {
-			d[i] = n.ShiftRight(a[i], uint32(b[i]))
-		}
-	}, t, t, u32())
+	in.computeWide(intOf(t).ShiftRightLanes, t, t, u32())
 }
 
 // amountMode takes .wrap or .clamp, and returns what brings an amount into [0, 32].

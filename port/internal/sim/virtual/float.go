@@ -27,11 +27,11 @@ func (in *instruction) flushes(f ieee.Format) bool {
 }
 
 // computeFloat lowers an operation on sources of one type, and applies .ftz and
-// .sat. Where neither is asked of singles, it uses fast if there is one.
+// .sat. Where neither is asked for, it uses fast if there is one.
 func (in *instruction) computeFloat(t ptx.Type, sources int, fast alu.Wide, operation alu.Scalar) {
 	f, types := formatOf(t), slices.Repeat([]ptx.Type{t}, sources)
 	flush, saturate := in.flushes(f), in.has("sat")
-	if fast != nil && f == ieee.Single && !flush && !saturate {
+	if fast != nil && !flush && !saturate {
 		in.computeWide(fast, t, types...)
 		return
 	}
@@ -77,13 +77,13 @@ func lowerRounded(in *instruction, t ptx.Type) {
 	}
 	switch in.Opcode {
 	case "add":
-		in.computeFloat(t, 2, ifNearest(alu.AddSingle), func(a, b, _ uint64) uint64 { return f.Add(a, b, mode) })
+		in.computeFloat(t, 2, ifNearest(alu.NearestSum(f)), func(a, b, _ uint64) uint64 { return f.Add(a, b, mode) })
 	case "sub":
-		in.computeFloat(t, 2, ifNearest(alu.SubSingle), func(a, b, _ uint64) uint64 { return f.Add(a, b^f.Sign(), mode) })
+		in.computeFloat(t, 2, ifNearest(alu.NearestDifference(f)), func(a, b, _ uint64) uint64 { return f.Sub(a, b, mode) })
 	case "mul":
-		in.computeFloat(t, 2, ifNearest(alu.MulSingle), func(a, b, _ uint64) uint64 { return f.Mul(a, b, mode) })
+		in.computeFloat(t, 2, ifNearest(alu.NearestProduct(f)), func(a, b, _ uint64) uint64 { return f.Mul(a, b, mode) })
 	case "mad", "fma":
-		in.computeFloat(t, 3, ifNearest(alu.FMASingle), func(a, b, c uint64) uint64 { return f.FMA(a, b, c, mode) })
+		in.computeFloat(t, 3, ifNearest(alu.NearestFMA(f)), func(a, b, c uint64) uint64 { return f.FMA(a, b, c, mode) })
 	case "div":
 		precision, one := in.option("approx", "full"), f.Round(1, mode)
 		in.fn.approximates = in.fn.approximates || precision >= 0
