@@ -89,8 +89,11 @@ type Launch struct {
 	// Interleave picks another valid schedule: warps take short turns, last warp
 	// and last block first. A kernel without races has the same outcome.
 	Interleave bool
-	Trace      *Trace
-	OnStore    func(Store) // sees every write to global memory, in order
+	// Nudge, if not 0, seeds other valid results for the PTX instructions whose
+	// results are open: approximate ones, and products that may be fused.
+	Nudge   uint64
+	Trace   *Trace
+	OnStore func(Store) // sees every write to global memory, in order
 	// OnInstruction sees each machine instruction that some lane executes.
 	OnInstruction func(pc int)
 }

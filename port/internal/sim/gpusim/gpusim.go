@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/sworn/sworn/port/internal/cli"
+	"github.com/sworn/sworn/port/internal/sass/dis"
 )
 
 // Exit statuses.
@@ -22,7 +23,7 @@ const (
 
 const usage = `usage: gpusim run    FILE [options]                   run PTX, SASS text or a cubin
        gpusim verify FILE.ptx [FILE.cubin] [options]  compare PTX with its machine code
-       gpusim dis    FILE.cubin                       disassemble
+       gpusim dis    FILE.cubin                       disassemble (see gpusim dis --help)
 
 options:
   --kernel NAME       may be left out if there is only one
@@ -33,6 +34,7 @@ options:
   --json              print one JSON object
   --trace[=T[@B]]     follow thread T of block B, each X[,Y,Z], on stderr (default 0@0)
   --steps N           the most warp instructions of one block (default 100000000)
+  --arch sm_NN        for SASS text without !Arch (default: by where it reads parameters)
   --relocate          run: apply a cubin's relocations, which gdev does not
   --seed N            verify: the seed of the inputs that it makes without --arg (default 1)
   --tolerance T       verify: the relative error allowed in floats (default: 1e-5 where
@@ -51,6 +53,10 @@ func Main(ctx context.Context, call cli.Call) int {
 	switch verb {
 	case "run":
 		command = run
+	case "verify":
+		command = verifyFiles
+	case "dis":
+		return dis.Main(ctx, call)
 	case "help", "-h", "-help", "--help":
 		return help(call.Stdout, statusOK)
 	case "":
@@ -83,7 +89,9 @@ func complain(call cli.Call, message string) {
 func fail(call cli.Call, err error) int {
 	complain(call, err.Error())
 	if slices.Contains(call.Args, "--json") || slices.Contains(call.Args, "-json") {
-		_ = json.NewEncoder(call.Stdout).Encode(map[string]string{"error": err.Error()}) // it is on stderr already
+		_ = json.NewEncoder(call.Stdout).Encode(struct {
+			Error string `json:"error"`
+		}{err.Error()}) // it is on stderr already
 	}
 	return statusTrouble
 }

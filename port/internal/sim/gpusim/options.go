@@ -35,6 +35,7 @@ func parseOptions(call cli.Call, verb string) (*options, error) {
 	flags.IntVar(&o.Launch.Shared, "shared", 0, "")
 	flags.Int64Var(&o.Launch.Steps, "steps", sim.DefaultSteps, "")
 	flags.BoolVar(&o.json, "json", false, "")
+	flags.Func("arch", "", o.setArch)
 	var args []string
 	flags.Func("arg", "", func(text string) error { args = append(args, text); return nil })
 	flags.BoolFunc("trace", "", func(text string) (err error) {
@@ -72,6 +73,13 @@ func (o *options) setArgs(call cli.Call, args []string) error {
 			return fmt.Errorf("the arguments take more than the device's %d MiB", sim.Capacity>>20)
 		}
 		o.Args = append(o.Args, arg)
+	}
+	return nil
+}
+
+func (o *options) setArch(text string) error {
+	if o.Load.Arch = map[string]int{"sm_20": 20, "sm_21": 21, "sm_30": 30}[text]; o.Load.Arch == 0 {
+		return errors.New("expected sm_20, sm_21 or sm_30")
 	}
 	return nil
 }

@@ -21,6 +21,7 @@ type Arg struct {
 	Type   ptx.Type // of the scalar or of an element
 	Buffer bool
 	Data   []byte
+	Lead   int // bytes of a buffer that lie before the address which the kernel gets
 }
 
 // ParseArg reads "u32:7", "u32[16]", "f32[]:1,2.5" or "u8[]:@path". A buffer with

@@ -2,6 +2,7 @@
 package job
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -19,6 +20,8 @@ type Image struct {
 type Job struct {
 	Kernel string // may be empty if the image has only one
 	Args   []Arg
+	// Places, if set, has each argument's place among the parameters.
+	Places []sim.Param
 	// Variables replace the first bytes of the module's variables, by name.
 	Variables map[string][]byte
 	Load      sim.LoadOptions
@@ -36,7 +39,6 @@ type Region struct {
 
 // A Result is the state after a run.
 type Result struct {
-	Kernel    *sim.Kernel
 	Params    []byte
 	Buffers   []Region
 	Variables []Region // those in global memory
@@ -44,48 +46,85 @@ type Result struct {
 	Fault     *sim.Fault // nil if the kernel finished
 }
 
+// A Session is a device with a kernel and its buffers, for any number of runs.
+type Session struct {
+	Module *sim.Module
+	Kernel *sim.Kernel
+
+	name      string
+	device    sim.Device
+	addresses []uint64 // by argument
+	buffers   []Region
+	variables []variable
+}
+
+type variable struct {
+	Region
+	constant bool
+	initial  []byte // without its trailing zeros
+}
+
 // Run loads the image and runs the kernel. A fault is part of the result, not an error.
-// Buffers have the same addresses whatever the image.
 func (j *Job) Run(ctx context.Context, image Image) (*Result, error) {
-	var device sim.Device
-	result, addresses := &Result{}, make([]uint64, len(j.Args))
+	s, err := j.Open(image)
+	if err != nil {
+		return nil, err
+	}
+	return s.Run(ctx, j)
+}
+
+// Open loads an image. Buffers have the same addresses whatever the image.
+func (j *Job) Open(image Image) (s *Session, err error) {
+	s = &Session{name: image.Name, addresses: make([]uint64, len(j.Args))}
 	for i, arg := range j.Args {
 		if !arg.Buffer {
 			continue
 		}
 		r := Region{Name: fmt.Sprintf("argument %d", i), Arg: i}
-		var err error
-		if r.Addr, err = device.Alloc(uint64(len(arg.Data)), r.Name); err != nil {
+		if r.Addr, err = s.device.Alloc(uint64(len(arg.Data)), r.Name); err != nil {
 			return nil, fmt.Errorf("%s: %w", r.Name, err)
 		}
-		r.Data, _ = device.Bytes(r.Addr, uint64(len(arg.Data))) // just allocated
-		copy(r.Data, arg.Data)
-		addresses[i], result.Buffers = r.Addr, append(result.Buffers, r)
+		r.Data, _ = s.device.Bytes(r.Addr, uint64(len(arg.Data))) // just allocated
+		s.addresses[i], s.buffers = r.Addr+uint64(arg.Lead), append(s.buffers, r)
 	}
-	module, err := device.Load(image.Name, image.Data, j.Load)
-	if err != nil {
+	if s.Module, err = s.device.Load(image.Name, image.Data, j.Load); err != nil {
 		return nil, err
 	}
-	for _, symbol := range module.Symbols {
-		data, err := device.Bytes(symbol.Addr, symbol.Size)
+	for _, symbol := range s.Module.Symbols {
+		data, err := s.device.Bytes(symbol.Addr, symbol.Size)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %s: %w", image.Name, symbol.Name, err)
 		}
-		if copy(data, j.Variables[symbol.Name]); !symbol.Constant {
-			result.Variables = append(result.Variables, Region{Name: symbol.Name, Arg: -1, Addr: symbol.Addr, Data: data})
-		}
+		r := Region{Name: symbol.Name, Arg: -1, Addr: symbol.Addr, Data: data}
+		s.variables = append(s.variables, variable{r, symbol.Constant, bytes.Clone(bytes.TrimRight(data, "\x00"))})
 	}
-	if result.Kernel, err = module.Kernel(j.Kernel); err != nil {
+	if s.Kernel, err = s.Module.Kernel(j.Kernel); err != nil {
 		return nil, fmt.Errorf("%s: %w", image.Name, err)
 	}
-	launch := j.Launch
-	if launch.Params == nil {
-		if launch.Params, err = pack(result.Kernel, j.Args, addresses); err != nil {
-			return nil, fmt.Errorf("%s: %w", image.Name, err)
+	return s, nil
+}
+
+// Run runs a job whose buffers have the sizes that the session was opened with.
+// The result's regions are the device's own memory, which the next run resets.
+func (s *Session) Run(ctx context.Context, j *Job) (result *Result, err error) {
+	result = &Result{Buffers: s.buffers, Params: j.Launch.Params}
+	for _, r := range s.buffers {
+		copy(r.Data, j.Args[r.Arg].Data)
+	}
+	for _, v := range s.variables {
+		clear(v.Data[copy(v.Data, v.initial):])
+		if copy(v.Data, j.Variables[v.Name]); !v.constant {
+			result.Variables = append(result.Variables, v.Region)
 		}
 	}
-	result.Params = launch.Params
-	if result.Stats, err = device.Run(ctx, result.Kernel, launch); err != nil && !errors.As(err, &result.Fault) {
+	if result.Params == nil {
+		if result.Params, err = j.pack(s.Kernel, s.addresses); err != nil {
+			return nil, fmt.Errorf("%s: %w", s.name, err)
+		}
+	}
+	launch := j.Launch
+	launch.Params = result.Params
+	if result.Stats, err = s.device.Run(ctx, s.Kernel, launch); err != nil && !errors.As(err, &result.Fault) {
 		return nil, err
 	}
 	return result, nil

@@ -13,8 +13,14 @@ import (
 
 // pack lays out the arguments, of which buffers are given by address. There is
 // one for each parameter, except that a struct takes one for each field.
-func pack(kernel *sim.Kernel, args []Arg, addresses []uint64) ([]byte, error) {
-	packed, next := make([]byte, kernel.ParamSize), 0
+func (j *Job) pack(kernel *sim.Kernel, addresses []uint64) ([]byte, error) {
+	args, packed, next := j.Args, make([]byte, kernel.ParamSize), 0
+	if j.Places != nil {
+		for i, place := range j.Places {
+			fit(packed[place.Offset:][:place.Size], args[i], addresses[i])
+		}
+		return packed, nil
+	}
 	for _, param := range kernel.Params {
 		if next == len(args) {
 			return nil, countError(kernel, args)

@@ -3,7 +3,6 @@ package virtual
 import (
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/sworn/sworn/port/internal/ptx"
 	"github.com/sworn/sworn/port/internal/sim/alu"
@@ -62,12 +61,19 @@ func lowerFloat(in *instruction) {
 	case "testp":
 		lowerClassify(in, t)
 	default:
-		lowerRounded(in, t)
+		lower := func() { lowerRounded(in, t) }
+		switch {
+		case in.Opcode == "mul" && !in.states("rn", "rm", "rp", "rz"):
+			in.fusably(t, lower)
+		case in.Opcode == "div" && !in.states("rn", "rm", "rp", "rz") && f == ieee.Single:
+			in.approximately(t, lower)
+		default:
+			lower()
+		}
 	}
 }
 
 func lowerRounded(in *instruction, t ptx.Type) {
-	in.fn.mayFuse = in.fn.mayFuse || in.Opcode == "mul" && !slices.ContainsFunc(in.modifiers, func(m string) bool { return strings.HasPrefix(m, "r") })
 	f, mode := formatOf(t), in.rounding()
 	ifNearest := func(fast alu.Wide) alu.Wide {
 		if mode != ieee.Nearest {
@@ -86,7 +92,6 @@ func lowerRounded(in *instruction, t ptx.Type) {
 		in.computeFloat(t, 3, ifNearest(alu.NearestFMA(f)), func(a, b, c uint64) uint64 { return f.FMA(a, b, c, mode) })
 	case "div":
 		precision, one := in.option("approx", "full"), f.Round(1, mode)
-		in.fn.approximates = in.fn.approximates || precision >= 0
 		in.computeFloat(t, 2, nil, func(a, b, _ uint64) uint64 {
 			if precision == 0 && b&f.Infinity() != 0 { // as the ISA defines it
 				return f.Mul(a, f.Flush(f.Div(one, b, mode)), mode)
@@ -122,8 +127,15 @@ func lowerClassify(in *instruction, t ptx.Type) {
 // lowerElementary gives an approximate instruction the nearest result, which is within any bound of the ISA's.
 func lowerElementary(in *instruction) {
 	t := in.typ(floats + halves)
-	f, approximate, mode := formatOf(t), in.has("approx"), in.rounding()
-	in.fn.approximates = in.fn.approximates || approximate
+	if in.has("approx") {
+		in.approximately(t, func() { in.elementary(t, true) })
+	} else {
+		in.elementary(t, false)
+	}
+}
+
+func (in *instruction) elementary(t ptx.Type, approximate bool) {
+	f, mode := formatOf(t), in.rounding()
 	function := map[string]func(float64) float64{
 		"rcp": alu.Reciprocal, "rsqrt": alu.ReciprocalRoot,
 		"sin": math.Sin, "cos": math.Cos, "lg2": math.Log2, "ex2": math.Exp2, "tanh": math.Tanh,

@@ -73,6 +73,11 @@ func (in *instruction) unknown(what string) {
 // has takes a modifier, if it is there.
 func (in *instruction) has(name string) bool { return in.option(name) == 0 }
 
+// states reports whether one of the modifiers is there, and leaves it.
+func (in *instruction) states(names ...string) bool {
+	return slices.ContainsFunc(in.modifiers, func(m string) bool { return slices.Contains(names, m) })
+}
+
 // option takes the first modifier that is one of the names, and returns its index among them, or -1.
 func (in *instruction) option(names ...string) int {
 	for i, modifier := range in.modifiers {

@@ -1,0 +1,66 @@
+package virtual
+
+import (
+	"math"
+
+	"github.com/sworn/sworn/port/internal/ptx"
+	"github.com/sworn/sworn/port/internal/sim/engine"
+	"github.com/sworn/sworn/port/internal/sim/ieee"
+)
+
+// approximationError is how many units in the last place a nudge moves an approximate result.
+const approximationError = 2
+
+// approximately runs lower, for an instruction whose result the ISA only bounds.
+func (in *instruction) approximately(t ptx.Type, lower func()) {
+	in.fn.approximates = true
+	lower()
+	in.nudge(t, approximationError, func(*executor, int) bool { return true })
+}
+
+// fusably runs lower, for a product that need not be rounded. One that is exact has no choice.
+func (in *instruction) fusably(t ptx.Type, lower func()) {
+	in.fn.mayFuse = true
+	in.expect(3)
+	f, a, b, inexact := formatOf(t), in.read(&in.Operands[1], t), in.read(&in.Operands[2], t), in.temp()
+	in.emit(func(x *executor, mask uint32) {
+		for lane := range engine.EachLane(x.nudged(mask)) {
+			p, q := f.Value(x.r[a][lane]), f.Value(x.r[b][lane])
+			x.r[inexact][lane] = math.Float64bits(math.FMA(p, q, -f.Value(f.Round(p*q, ieee.Nearest)))) << 1
+		}
+	})
+	lower()
+	in.nudge(t, 1, func(x *executor, lane int) bool { return x.r[inexact][lane] != 0 })
+}
+
+func (x *executor) nudged(mask uint32) uint32 {
+	if x.Block.Launch.Nudge == 0 {
+		return 0
+	}
+	return mask
+}
+
+// nudge moves the instruction's result up or down, as Launch.Nudge and the
+// result decide. So equal results stay equal.
+func (in *instruction) nudge(t ptx.Type, distance uint64, isOpen func(x *executor, lane int) bool) {
+	const mixer = 0x9e3779b97f4a7c15
+	results := in.listing[in.pc].written
+	if len(results) == 0 {
+		return
+	}
+	f, d := formatOf(t), results[0].slot
+	in.emit(func(x *executor, mask uint32) {
+		for lane := range engine.EachLane(x.nudged(mask)) {
+			magnitude, seed := x.r[d][lane]&(f.Sign()-1), x.Block.Launch.Nudge
+			if magnitude <= distance || magnitude+distance >= f.Infinity() || !isOpen(x, lane) {
+				continue
+			}
+			// Two seeds in a row move each result in opposite ways.
+			if (magnitude*((seed+1)/2*mixer|1)>>63^seed)&1 == 0 {
+				x.r[d][lane] += distance
+			} else {
+				x.r[d][lane] -= distance
+			}
+		}
+	})
+}

@@ -1,0 +1,67 @@
+package verify
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/sworn/sworn/port/internal/ptx"
+	"github.com/sworn/sworn/port/internal/sim"
+)
+
+// No fixed tolerance suits a sum that cancels, or a float that becomes an
+// integer. So the PTX runs again with its open results moved in the last place,
+// which shows how far each value may stray in a correct translation.
+const (
+	nudgedRuns = 8
+	// strayFactor is how many times its largest move a float may differ by.
+	strayFactor = 8
+	// maxStray is the relative move beyond which a float says nothing about the translation.
+	maxStray = 1e-2
+)
+
+// A stray is how a cell has moved.
+type stray struct {
+	largest float64
+	wild    bool // it is no float, or it moved too far
+}
+
+// beyondRounding returns the cells whose difference such moves do not explain.
+// If all are explained, but some only by moves that are wild, there is no verdict.
+func (t *trial) beyondRounding(ctx context.Context, cells []cell) (rest []cell, err error) {
+	strays := make([]stray, len(cells))
+	for run := range nudgedRuns {
+		other, err := t.run(ctx, t.source, func(l *sim.Launch) { l.Nudge = uint64(1 + run) })
+		if err != nil {
+			return nil, err
+		}
+		for i, c := range cells {
+			if other.Fault == nil {
+				strays[i].add(c, c.in(t.want), c.in(other))
+			}
+		}
+	}
+	for i, c := range cells {
+		switch s := strays[i]; {
+		case s.wild:
+			err = fmt.Errorf("%w, as at %s", ErrSensitive, t.place(c))
+		case c.Kind == ptx.Float && math.Abs(c.float(c.in(t.want))-c.float(c.in(t.got))) <= strayFactor*s.largest && s.largest > 0:
+		default:
+			rest = append(rest, c)
+		}
+	}
+	if len(rest) > 0 {
+		return rest, nil
+	}
+	return nil, err
+}
+
+func (s *stray) add(c cell, want, seen []byte) {
+	switch {
+	case c.agree(want, seen, 0):
+	case c.agree(want, seen, maxStray):
+		s.largest = max(s.largest, math.Abs(c.float(want)-c.float(seen)))
+	default:
+		s.wild = true
+	}
+}
