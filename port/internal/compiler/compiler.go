@@ -108,7 +108,7 @@ type Unit struct {
 	IR      string            // before lowering
 	LLVM    string            // for package toolchain
 	Kernels []string          // the entries
-	Skipped map[string]string // why, by entry
+	Skipped map[string]string // why, by Kernel.Name
 	Panics  []string          // what the numbers, from 1, that a SPIR-V kernel records stand for
 }
 
@@ -128,7 +128,7 @@ func (p *Package) Compile(options Options) (*Unit, error) {
 		case fault == nil:
 			module.Kernels, unit.Kernels, listings = append(module.Kernels, fn), append(unit.Kernels, k.Entry), append(listings, listing)
 		case fault.PTXOnly && options.SkipPTXOnly:
-			unit.Skipped[k.Entry] = fault.Error()
+			unit.Skipped[k.Name] = fault.Error()
 		default:
 			faults = append(faults, fault)
 		}

@@ -72,7 +72,7 @@ func (f *frame) slice(v *ssa.Slice) value {
 func (f *frame) sliceToArray(v *ssa.SliceToArrayPointer) value {
 	s := f.sequence(v.X)
 	needed := f.array(layout.Element(v.Type()), s.data).length
-	f.checkBounds(f.Compare(ir.ULe, needed, s.length), "cannot convert slice to a longer array")
+	f.checkBounds(f.Compare(ir.ULe, needed, s.length), "cannot convert slice to array or pointer to array")
 	return value{s.data}
 }
 

@@ -1,0 +1,16 @@
+//go:build ignore
+
+// Most threads would write past the end, or before the start.
+package main
+
+import "github.com/sworn/sworn/port/gpu"
+
+// run: block=64 offset=0 x=[10]
+// run: block=64 offset=-1 x=[64]
+// run: block=64 offset=0x100000000 x=[64]
+// run: block=64 offset=0 x=[64]
+//
+//gpu:kernel
+func Store(t gpu.Thread, offset int, x []int64) {
+	x[t.GlobalID()+offset] = 1
+}

@@ -1,0 +1,13 @@
+//go:build ignore
+
+// Each of the 256 threads of the default block prints the intrinsic's 42.
+package main
+
+import "github.com/sworn/sworn/port/gpu"
+
+// run: block=256
+//
+//gpu:kernel
+func Hello(t gpu.Thread) {
+	t.Printf("the answer is %d\n", t.Answer())
+}

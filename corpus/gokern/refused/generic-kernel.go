@@ -1,0 +1,7 @@
+//go:build ignore
+
+// An entry point needs one set of types.
+package main
+
+//gpu:kernel
+func Kernel[T any](out []T) {} // ERROR 6 a kernel cannot be generic

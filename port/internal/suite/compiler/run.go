@@ -1,0 +1,146 @@
+package compiler
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/sworn/sworn/port/driver"
+	"github.com/sworn/sworn/port/driver/opencl"
+	"github.com/sworn/sworn/port/driver/simulator"
+	"github.com/sworn/sworn/port/internal/compiler"
+	"github.com/sworn/sworn/port/internal/suite/compiler/trial"
+)
+
+// guard follows every buffer, and must survive the launch.
+var guard = bytes.Repeat([]byte{0xa5}, 4096)
+
+// A session is a program loaded on a device.
+type session struct {
+	*Program
+	ctx     *driver.Context
+	module  *driver.Module
+	printed strings.Builder // on the simulator; OpenCL prints to the process's own output
+}
+
+// Run makes the launches that the source asks for: on the simulator for PTX, else on OpenCL.
+func (p *Program) Run(w io.Writer) (err error) {
+	launches, err := trial.Parse(fileName, p.source)
+	if err != nil {
+		return err
+	}
+	s := &session{Program: p}
+	devices := []driver.Device{simulator.Device(simulator.Options{Stdout: &s.printed})}
+	if p.target == compiler.SPIRV {
+		if devices, err = opencl.Devices(); err != nil {
+			return err
+		}
+	}
+	if s.ctx, err = devices[0].Open(); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, s.ctx.Close()) }()
+	if s.module, err = s.ctx.Load(p.Image); err != nil {
+		return err
+	}
+	for _, l := range launches {
+		if err := s.launch(w, l); err != nil {
+			return fmt.Errorf("%s: %w", l.Kernel, err)
+		}
+	}
+	return nil
+}
+
+func (s *session) launch(w io.Writer, l trial.Launch) error {
+	i := slices.IndexFunc(s.Package.Kernels, func(k *compiler.Kernel) bool { return k.Name == l.Kernel })
+	if i < 0 {
+		return errors.New("it is not marked as a kernel")
+	}
+	k := s.Package.Kernels[i]
+	args, err := l.Args(paramTypes(k))
+	if err != nil {
+		return err
+	}
+	record := make([]byte, 4)
+	memory := [][]byte{record}
+	for _, b := range args.Buffers {
+		memory = append(memory, b.Bytes())
+	}
+	addresses, err := s.upload(memory)
+	if err != nil {
+		return err
+	}
+	packed := pack(k, s.target, args, addresses[1:])
+	if s.target == compiler.SPIRV {
+		packed = append(packed, addresses[0])
+	}
+	function, err := s.module.Function(k.Entry)
+	if err != nil {
+		return err
+	}
+	l.Announce(w)
+	s.printed.Reset()
+	var panicked *trial.Panic
+	err = errors.Join(function.Launch(driver.Shape{Grid: driver.Dim(l.Grid), Block: driver.Dim(l.Block)}, packed...), s.ctx.Synchronize())
+	if errors.Is(err, driver.ErrAssert) {
+		panicked = parsePanic(assertion, err.Error())
+	} else if err != nil {
+		return err
+	}
+	if err := s.download(memory, addresses); err != nil {
+		return err
+	}
+	if site := binary.LittleEndian.Uint32(record); site != 0 {
+		panicked = parsePanic(recorded, s.Unit.Panics[site-1])
+	}
+	args.Report(w, s.printed.String(), panicked)
+	return nil
+}
+
+func (s *session) upload(memory [][]byte) (addresses []driver.Ptr, err error) {
+	for _, data := range memory {
+		address, err := s.ctx.Alloc(len(data) + len(guard))
+		if err == nil {
+			err = s.ctx.Write(address, slices.Concat(data, guard))
+		}
+		if err != nil {
+			return nil, err
+		}
+		addresses = append(addresses, address)
+	}
+	return addresses, nil
+}
+
+func (s *session) download(memory [][]byte, addresses []driver.Ptr) error {
+	for i, data := range memory {
+		guarded := make([]byte, len(data)+len(guard))
+		if err := errors.Join(s.ctx.Read(guarded, addresses[i]), s.ctx.Free(addresses[i])); err != nil {
+			return err
+		}
+		if !bytes.Equal(guarded[copy(data, guarded):], guard) {
+			return fmt.Errorf("it wrote past the end of its buffer %d", i)
+		}
+	}
+	return nil
+}
+
+// The file, line and message in the driver's error and in Unit.Panics.
+var (
+	assertion = regexp.MustCompile(`(\S+):(\d+): (.*) \(block`)
+	recorded  = regexp.MustCompile(`^(\S+):(\d+): \S+: (.*)`)
+)
+
+func parsePanic(form *regexp.Regexp, text string) *trial.Panic {
+	parts := form.FindStringSubmatch(text)
+	if parts == nil {
+		return &trial.Panic{Message: text}
+	}
+	line, _ := strconv.Atoi(parts[2]) // digits
+	return &trial.Panic{File: parts[1], Line: line, Message: parts[3]}
+}

@@ -1,0 +1,73 @@
+package trial
+
+import (
+	"fmt"
+	"io"
+	"reflect"
+	"slices"
+	"strings"
+)
+
+// A Panic is what every device can say about one.
+type Panic struct {
+	File    string
+	Line    int
+	Message string
+}
+
+// Announce starts the report of a launch.
+func (l Launch) Announce(w io.Writer) { fmt.Fprintf(w, "== %s %s\n", l.Kernel, l.Text) }
+
+// Report writes what a launch printed, sorted because threads have no order, and then
+// either its panic or the buffers that it changed. Every NaN reads the same.
+func (a *Args) Report(w io.Writer, printed string, p *Panic) {
+	fmt.Fprint(w, strings.Join(slices.Sorted(strings.Lines(printed)), ""))
+	if p != nil {
+		fmt.Fprintf(w, "panic at %s:%d: %s\n", p.File, p.Line, p.Message)
+		return
+	}
+	for _, b := range a.Buffers {
+		after := elements(b.Slice)
+		if slices.Equal(after, b.before) {
+			continue
+		}
+		const bytesPerLine = 32
+		perLine := max(1, bytesPerLine/int(b.Slice.Type().Elem().Size()))
+		for start := 0; start < len(after); start += perLine {
+			fmt.Fprintf(w, "%s[%d] %s\n", b.Name, start, strings.Join(after[start:min(start+perLine, len(after))], " "))
+		}
+	}
+}
+
+func elements(list reflect.Value) []string {
+	texts := make([]string, list.Len())
+	for i := range texts {
+		texts[i] = format(list.Index(i))
+	}
+	return texts
+}
+
+// format is fmt's %v without the methods that a type may have.
+func format(v reflect.Value) string {
+	switch kind := v.Kind(); {
+	case kind == reflect.Array:
+		return "[" + strings.Join(elements(v), " ") + "]"
+	case kind == reflect.Struct:
+		fields := make([]string, v.NumField())
+		for i := range fields {
+			fields[i] = format(v.Field(i))
+		}
+		return "{" + strings.Join(fields, " ") + "}"
+	case kind == reflect.Bool:
+		return fmt.Sprint(v.Bool())
+	case kind == reflect.Float32:
+		return fmt.Sprint(float32(v.Float()))
+	case v.CanFloat():
+		return fmt.Sprint(v.Float())
+	case v.CanComplex():
+		return fmt.Sprint(v.Complex())
+	case v.CanInt():
+		return fmt.Sprint(v.Int())
+	}
+	return fmt.Sprint(v.Uint())
+}
