@@ -13,6 +13,9 @@ import (
 //go:embed gokern.bundle
 var gokernBundle []byte
 
+// The linker would drop a bundle that nothing launches.
+func init() { _ = gokernBundle[0] }
+
 // The first launch checks that the bundle was compiled from these files.
 //
 //go:embed "main.go"

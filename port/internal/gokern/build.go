@@ -36,6 +36,7 @@ var stages = map[string]stage{
 	"spirv":     {targets: "spirv", single: true, binary: true, step: func(d *device) *plan.Step { return d.first().image }},
 	"bundle":    {targets: bothTargets, binary: true, step: (*device).bundle},
 	"go":        {targets: "ptx", step: func(d *device) *plan.Step { return d.launchers(false) }},
+	"go-embed":  {targets: "ptx", step: (*device).carrier},
 	"c-header":  {targets: "spirv", step: (*device).cHeader},
 	"c-wrapper": {targets: "spirv", step: (*device).cWrapper},
 }
@@ -44,13 +45,16 @@ func buildCommand(call cli.Call, flags *flag.FlagSet) action {
 	s := newSession(call, flags)
 	output := flags.String("o", "", "write to `FILE` (default: a program named after the package, or stdout for device code)")
 	deviceOnly := flags.Bool("device-only", false, "stop at the device code: PTX, SPIR-V, or a bundle for several targets")
-	emit := flags.String("emit", "", "stop at `STAGE`: ssa, ir, llvm, ptx, spirv, bundle, go, c-header or c-wrapper")
+	emit := flags.String("emit", "", "stop at `STAGE`: ssa, ir, llvm, ptx, spirv, bundle, go, go-embed, c-header or c-wrapper")
 	return func(ctx context.Context, operands []string) error {
-		if *emit == "" && !*deviceOnly {
-			_, err := s.buildProgram(ctx, packageOperand(operands), *output)
+		if err := s.choose(operands); err != nil {
 			return err
 		}
-		return s.emit(ctx, packageOperand(operands), cmp.Or(*emit, s.deviceStage(*output)), *output)
+		if *emit == "" && !*deviceOnly {
+			_, err := s.buildProgram(ctx, *output)
+			return err
+		}
+		return s.emit(ctx, cmp.Or(*emit, s.deviceStage(*output)), *output)
 	}
 }
 
@@ -65,7 +69,7 @@ func (s *session) deviceStage(output string) string {
 	return "ptx"
 }
 
-func (s *session) emit(ctx context.Context, pattern, name, output string) error {
+func (s *session) emit(ctx context.Context, name, output string) error {
 	stage, ok := stages[name]
 	if !ok {
 		return misuse("no stage %q: choose %s", name, strings.Join(slices.Sorted(maps.Keys(stages)), ", "))
@@ -84,18 +88,18 @@ func (s *session) emit(ctx context.Context, pattern, name, output string) error 
 	case stage.binary && output == "" && isTerminal(s.call) && !s.showPhases && !s.showTools:
 		return misuse("%s is binary: pass -o FILE", name)
 	}
-	packages, err := s.list(ctx, pattern)
+	packages, err := s.list(ctx)
 	if err != nil {
 		return err
 	}
-	p, err := only(packages, pattern)
+	p, err := s.only(packages)
 	if err != nil {
 		return err
 	}
 	if err := s.spare(p, output); err != nil {
 		return err
 	}
-	files, err := s.produce(ctx, stage.step(s.newDevice(p, pattern)))
+	files, err := s.produce(ctx, stage.step(s.newDevice(p)))
 	switch {
 	case files == nil:
 	case output == "" || output == "-":

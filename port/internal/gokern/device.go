@@ -6,9 +6,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/sworn/sworn/port/internal/compiler"
+	"github.com/sworn/sworn/port/internal/compiler/front"
 	"github.com/sworn/sworn/port/internal/compiler/toolchain"
 	"github.com/sworn/sworn/port/internal/gokern/header"
 	"github.com/sworn/sworn/port/internal/gokern/plan"
@@ -21,8 +23,8 @@ type sourceError struct{ error }
 type device struct {
 	*session
 	source   *goPackage
-	pattern  string
-	stem     string // the start of its files' names
+	patterns []string // that name it alone
+	stem     string   // the start of its files' names
 	input    *plan.Step
 	frontEnd *plan.Step
 	chains   map[target]*chain
@@ -37,18 +39,14 @@ type chain struct {
 	unit            *compiler.Unit // set by ir
 }
 
-// newDevice takes the user's pattern for a package that has no import path.
-func (s *session) newDevice(p *goPackage, pattern string) *device {
-	d := &device{session: s, source: p, pattern: pattern, chains: map[target]*chain{}}
-	if p.ImportPath != looseFile {
-		d.pattern = p.ImportPath
-	}
+func (s *session) newDevice(p *goPackage) *device {
+	d := &device{session: s, source: p, patterns: p.patterns(), chains: map[target]*chain{}}
 	d.stem = p.programName()
 	for n := 2; s.stems[d.stem]; n++ {
 		d.stem = fmt.Sprint(p.programName(), n)
 	}
 	s.stems[d.stem] = true
-	d.input = &plan.Step{Phase: "input", Output: d.pattern}
+	d.input = &plan.Step{Phase: "input", Output: strings.Join(d.patterns, " ")}
 	d.frontEnd = d.step("frontend", "ssa", ".ssa", nil, d.input)
 	d.frontEnd.Run = d.load
 	for _, t := range s.targets {
@@ -62,17 +60,21 @@ func (d *device) step(phase, emit, suffix string, targets []target, inputs ...*p
 	output := d.stem + suffix
 	return &plan.Step{
 		Phase: phase, Output: output, Inputs: inputs,
-		Command: slices.Concat([]string{"gokern", "build", "--emit", emit}, d.deviceFlags(targets...), []string{"-o", output, d.pattern}),
+		Command: slices.Concat([]string{"gokern", "build", "--emit", emit}, d.deviceFlags(targets...), []string{"-o", output}, d.patterns),
 	}
 }
 
 func (d *device) load(ctx context.Context, _ [][]byte) (ssa []byte, err error) {
-	options := compiler.LoadOptions{Dir: d.call.Dir, BuildFlags: d.goFlags()}
+	options := compiler.LoadOptions{Dir: d.subject.dir, BuildFlags: d.goFlags()}
 	if slices.Contains(d.source.GoFiles, header.GoFile) {
 		// The old launchers may no longer compile, and their names are free to use.
 		options.Overlay = map[string][]byte{filepath.Join(d.source.Dir, header.GoFile): []byte("package " + d.source.Name + "\n")}
 	}
-	if d.compiled, err = compiler.Load(ctx, d.pattern, options); err != nil {
+	listed, err := front.List(ctx, options, d.patterns...)
+	if err == nil {
+		d.compiled, err = compiler.LoadListed(listed[0], options.Overlay)
+	}
+	if err != nil {
 		return nil, sourceError{err}
 	}
 	return []byte(d.compiled.SSA()), nil
@@ -83,7 +85,7 @@ func (d *device) newChain(t target) *chain {
 	c.ir = d.step("import", "ir", suffix+".ir", []target{t}, d.frontEnd)
 	c.ir.Run = func(context.Context, [][]byte) (_ []byte, err error) {
 		options := t.options()
-		options.NoBounds, options.SkipPTXOnly = d.noBounds, d.portableOnly && t.isSPIRV()
+		options.NoBounds, options.SkipPTXOnly = d.noBounds, d.skipPTXOnly && t.isSPIRV()
 		d.mu.Lock()
 		defer d.mu.Unlock()
 		if c.unit, err = d.compiled.Compile(options); err != nil {
@@ -142,7 +144,7 @@ func (d *device) cached(s *plan.Step, targets []target, variant string) *plan.St
 		if err != nil {
 			return "", err
 		}
-		parts := append([]string{self, source, variant, fmt.Sprint(d.portableOnly)}, s.Command...)
+		parts := append([]string{self, source, variant}, s.Command...)
 		for _, t := range targets {
 			for _, tool := range t.tools() {
 				key, _ := toolKey(tool) // a missing tool is reported after the source's errors

@@ -29,10 +29,15 @@ func generateCommand(call cli.Call, flags *flag.FlagSet) action {
 	flags.StringVar(&g.cFolder, "c", "", "write a C header and wrapper into `DIR`, in place of the Go files")
 	flags.BoolVar(&g.check, "check", false, "write nothing, and fail if the Go files are stale; needs no LLVM")
 	flags.BoolVar(&g.noSources, "no-sources", false, "keep the kernels' source out of the program, which then cannot notice stale code")
-	return func(ctx context.Context, operands []string) error { return g.run(ctx, packageOperand(operands)) }
+	return func(ctx context.Context, operands []string) error {
+		if err := g.choose(operands); err != nil {
+			return err
+		}
+		return g.run(ctx)
+	}
 }
 
-func (g *generation) run(ctx context.Context, pattern string) error {
+func (g *generation) run(ctx context.Context) error {
 	targets, each := bothTargets, g.writeGo
 	switch {
 	case g.check && g.cFolder != "":
@@ -45,7 +50,7 @@ func (g *generation) run(ctx context.Context, pattern string) error {
 	if err := g.chooseTargets(targets); err != nil {
 		return err
 	}
-	packages, err := g.list(ctx, pattern)
+	packages, err := g.list(ctx)
 	if err != nil {
 		return err
 	}
@@ -53,20 +58,20 @@ func (g *generation) run(ctx context.Context, pattern string) error {
 	for _, p := range named(packages) {
 		if p.hasKernels() {
 			found = true
-			if err := each(ctx, g.newDevice(p, pattern)); err != nil {
+			if err := each(ctx, g.newDevice(p)); err != nil {
 				return err
 			}
 		}
 	}
 	if !found {
-		return fmt.Errorf("%s has no function marked //gpu:kernel", pattern)
+		return fmt.Errorf("%s has no function marked //gpu:kernel", g.subject.name)
 	}
 	return nil
 }
 
 func (g *generation) writeGo(ctx context.Context, d *device) error {
 	if !d.source.local() {
-		return fmt.Errorf("%s belongs to a downloaded module", d.pattern)
+		return fmt.Errorf("%s belongs to a downloaded module", d.input.Output)
 	}
 	return g.write(ctx, d.source.Dir, []string{header.BundleFile, header.GoFile}, d.bundle(), d.launchers(!g.noSources))
 }
@@ -113,7 +118,7 @@ func (g *generation) checkGo(ctx context.Context, d *device) error {
 	if err != nil {
 		return err
 	}
-	stale := fmt.Errorf("%s: the generated files are stale; run go generate", d.pattern)
+	stale := fmt.Errorf("%s: the generated files are stale; run go generate", d.input.Output)
 	launchers, launchersErr := os.ReadFile(filepath.Join(d.source.Dir, header.GoFile))
 	file, bundleErr := os.ReadFile(filepath.Join(d.source.Dir, header.BundleFile))
 	if err := errors.Join(launchersErr, bundleErr); errors.Is(err, fs.ErrNotExist) {

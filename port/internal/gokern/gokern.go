@@ -119,9 +119,10 @@ func (c command) parse(flags *flag.FlagSet, args []string) (operands []string, e
 		operands, args = append(operands, rest[0]), rest[1:]
 	}
 	switch most := len(strings.Fields(c.operands)); {
-	case len(operands) > most && !strings.Contains(c.operands, "..."):
+	case strings.HasPrefix(c.operands, "[PACKAGE"): // which may be several files
+	case len(operands) > most:
 		return nil, fmt.Errorf("unexpected argument %q", operands[most])
-	case len(operands) < most && c.operands[0] != '[':
+	case len(operands) < most:
 		return nil, fmt.Errorf("%s is missing", c.operands)
 	}
 	return operands, nil

@@ -38,12 +38,12 @@ type goModule struct {
 // looseFile is the import path that Go gives to a package named by its file.
 const looseFile = "command-line-arguments"
 
-// list returns the packages that pattern matches and all that they import.
-func (s *session) list(ctx context.Context, pattern string) ([]*goPackage, error) {
+// list returns the packages that the subject matches and all that they import.
+func (s *session) list(ctx context.Context) ([]*goPackage, error) {
 	args := append([]string{"list", "-e", "-deps", "-json=ImportPath,Name,Dir,GoFiles,CgoFiles,Deps,Standard,DepOnly,Module,Error"}, s.goFlags()...)
-	cmd := exec.CommandContext(ctx, "go", append(args, "--", pattern)...)
+	cmd := exec.CommandContext(ctx, "go", slices.Concat(args, []string{"--"}, s.subject.patterns)...)
 	var stderr bytes.Buffer
-	cmd.Dir, cmd.Stderr = s.call.Dir, &stderr
+	cmd.Dir, cmd.Stderr = s.subject.dir, &stderr
 	out, err := cmd.Output()
 	if err != nil {
 		return nil, fmt.Errorf("go list: %w\n%s", err, bytes.TrimSpace(stderr.Bytes()))
@@ -66,7 +66,7 @@ func (s *session) list(ctx context.Context, pattern string) ([]*goPackage, error
 		packages, byPath[p.ImportPath] = append(packages, p), p
 	}
 	if packages == nil {
-		return nil, fmt.Errorf("%s matches no package", pattern)
+		return nil, fmt.Errorf("%s matches no package", s.subject.name)
 	}
 	return packages, nil
 }
@@ -75,13 +75,21 @@ func named(packages []*goPackage) []*goPackage {
 	return slices.DeleteFunc(slices.Clone(packages), func(p *goPackage) bool { return p.DepOnly })
 }
 
-// only returns the one package that the pattern names.
-func only(packages []*goPackage, pattern string) (*goPackage, error) {
+// only returns the one package that the subject names.
+func (s *session) only(packages []*goPackage) (*goPackage, error) {
 	roots := named(packages)
 	if len(roots) != 1 {
-		return nil, misuse("%s matches %d packages; name one", pattern, len(roots))
+		return nil, misuse("%s matches %d packages; name one", s.subject.name, len(roots))
 	}
 	return roots[0], nil
+}
+
+// patterns names the package from any folder of its module.
+func (p *goPackage) patterns() []string {
+	if p.ImportPath == looseFile {
+		return p.sources()
+	}
+	return []string{p.ImportPath}
 }
 
 // sources returns the paths of the files that a person wrote.

@@ -20,7 +20,7 @@ import (
 )
 
 func (p *goPackage) programName() string {
-	if p.ImportPath == looseFile {
+	if p.ImportPath == looseFile && len(p.GoFiles) == 1 {
 		return strings.TrimSuffix(p.GoFiles[0], ".go")
 	}
 	return filepath.Base(p.Dir)
@@ -36,45 +36,77 @@ type host struct {
 }
 
 // buildProgram reports whether it built, and did not just show its plan.
-func (s *session) buildProgram(ctx context.Context, pattern, output string) (built bool, err error) {
+func (s *session) buildProgram(ctx context.Context, output string) (built bool, err error) {
 	if err := s.chooseTargets(bothTargets); err != nil {
 		return false, err
 	}
-	packages, err := s.list(ctx, pattern)
+	packages, err := s.list(ctx)
 	if err != nil {
 		return false, err
 	}
-	root, err := only(packages, pattern)
-	if err != nil {
+	h := &host{session: s}
+	h.step = plan.Step{Phase: "link", Target: "host", Run: h.run}
+	if err := h.nameOutput(packages, output); err != nil {
 		return false, err
 	}
-	if root.Name != "main" && output != "" {
-		return false, fmt.Errorf("%s is not a main package; for its device code use \"gokern build --device-only\"", pattern)
-	}
-	h := &host{session: s, operands: []string{pattern}}
-	h.step = plan.Step{Phase: "link", Target: "host", Output: cmp.Or(output, root.programName()), Run: h.run}
-	source := &plan.Step{Phase: "input", Output: pattern}
+	// A program without a queue calls no launcher, and its module may lack what they import.
+	launches := slices.ContainsFunc(packages, func(p *goPackage) bool { return p.ImportPath == header.Offload })
+	var sources []*plan.Step
 	for _, p := range packages {
-		if !p.local() || !p.hasKernels() {
-			continue
+		source := &plan.Step{Phase: "input", Output: strings.Join(p.patterns(), " ")}
+		if p.local() && p.hasKernels() {
+			source = h.addDevice(s.newDevice(p), launches)
 		}
-		d := s.newDevice(p, pattern)
-		h.step.Inputs = append(h.step.Inputs, d.bundle(), d.launchers(false))
-		h.places = append(h.places, filepath.Join(p.Dir, header.BundleFile), filepath.Join(p.Dir, header.GoFile))
-		if p == root {
-			source = d.input
-		}
-		if p.ImportPath == looseFile {
-			h.operands = append(h.operands, strings.TrimSuffix(pattern, filepath.Base(pattern))+header.GoFile)
+		if !p.DepOnly {
+			sources, h.operands = append(sources, source), append(h.operands, p.patterns()...)
 		}
 	}
-	h.step.Inputs = append(h.step.Inputs, source)
-	if output != "" {
-		h.operands = append([]string{"-o", output}, h.operands...)
-	}
+	h.step.Inputs = append(h.step.Inputs, sources...)
 	h.step.Command = h.command(overlayFile)
 	files, err := s.produce(ctx, &h.step)
 	return files != nil, err
+}
+
+// nameOutput follows go build: several packages, or a library, are only checked.
+func (h *host) nameOutput(packages []*goPackage, output string) error {
+	root, err := h.only(packages)
+	switch {
+	case output == "" && (err != nil || root.Name != "main"):
+		h.step.Output = os.DevNull
+		return nil
+	case err != nil:
+		return err
+	case root.Name != "main":
+		return fmt.Errorf("%s is not a main package; for its device code use \"gokern build --device-only\"", h.subject.name)
+	}
+	h.step.Output = cmp.Or(output, root.programName())
+	if info, err := os.Stat(h.call.Path(h.step.Output)); err == nil && info.IsDir() {
+		if output == "" {
+			return fmt.Errorf("the program would be called %s, which is a folder; pass -o FILE", h.step.Output)
+		}
+		h.step.Output = filepath.Join(output, root.programName())
+	}
+	path, err := filepath.Abs(h.call.Path(h.step.Output))
+	if strings.HasSuffix(output, "/") {
+		path += "/"
+	}
+	h.operands = []string{"-o", path}
+	return errors.Join(err, h.spare(root, output))
+}
+
+// addDevice adds a package's bundle and generated Go, and returns its source.
+func (h *host) addDevice(d *device, launches bool) *plan.Step {
+	generated := d.carrier()
+	if launches {
+		generated = d.launchers(false)
+	}
+	h.step.Inputs = append(h.step.Inputs, d.bundle(), generated)
+	goFile := filepath.Join(d.source.Dir, header.GoFile)
+	h.places = append(h.places, filepath.Join(d.source.Dir, header.BundleFile), goFile)
+	if d.source.ImportPath == looseFile {
+		h.operands = append(h.operands, goFile)
+	}
+	return d.input
 }
 
 const overlayFile = "overlay.json"
@@ -109,7 +141,7 @@ func (h *host) run(ctx context.Context, inputs [][]byte) (_ []byte, err error) {
 	}
 	command := h.command(path)
 	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = h.call.Dir, h.call.Stderr, h.call.Stderr
+	cmd.Dir, cmd.Stdout, cmd.Stderr = h.subject.dir, h.call.Stderr, h.call.Stderr
 	return nil, statusOf(cmd.Run())
 }
 
@@ -135,10 +167,12 @@ func runCommand(call cli.Call, flags *flag.FlagSet) action {
 		}
 		defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
 		program := filepath.Join(dir, "program")
-		if built, err := s.buildProgram(ctx, packageOperand(operands), program); !built {
+		patterns, args := splitSubject(operands)
+		s.subject = s.locate(patterns)
+		if built, err := s.buildProgram(ctx, program); !built {
 			return err
 		}
-		cmd := exec.CommandContext(ctx, program, operands[min(1, len(operands)):]...)
+		cmd := exec.CommandContext(ctx, program, args...)
 		cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = call.Dir, call.Stdin, call.Stdout, call.Stderr
 		cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
 		if *device != "" {

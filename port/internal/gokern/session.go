@@ -1,6 +1,7 @@
 package gokern
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"fmt"
@@ -18,16 +19,15 @@ const tempsFolder = "_gokern"
 
 // session is one use of build, run or generate: the flags that they share.
 type session struct {
-	call cli.Call
+	call    cli.Call
+	subject subject
 
 	archs, targetList, tags          string
-	noBounds, verbose                bool
+	noBounds, skipPTXOnly, verbose   bool
 	saveTemps, showPhases, showTools bool
 
 	targets []target
-	// portableOnly leaves PTX-only kernels out of SPIR-V that nobody asked for by name.
-	portableOnly bool
-	stems        map[string]bool
+	stems   map[string]bool
 }
 
 func newSession(call cli.Call, flags *flag.FlagSet) *session {
@@ -36,6 +36,7 @@ func newSession(call cli.Call, flags *flag.FlagSet) *session {
 	flags.StringVar(&s.targetList, "targets", "", "a `LIST` of ptx, sm_NN and spirv (default ptx, and spirv where it is possible)")
 	flags.StringVar(&s.tags, "tags", "", "a `LIST` of Go build tags")
 	flags.BoolVar(&s.noBounds, "B", false, "turn the kernels' bounds checks off")
+	flags.BoolVar(&s.skipPTXOnly, "skip-ptx-only", false, "leave kernels that only PTX can run out of SPIR-V, as the default targets do")
 	flags.BoolVar(&s.verbose, "v", false, "name each step as it ends, and whether it came from the cache")
 	flags.BoolVar(&s.saveTemps, "save-temps", false, "keep every step's file in the folder "+tempsFolder)
 	flags.BoolVar(&s.showPhases, "print-phases", false, "show the graph of steps, and run nothing")
@@ -45,14 +46,13 @@ func newSession(call cli.Call, flags *flag.FlagSet) *session {
 
 // chooseTargets takes --targets, or else the command's own default.
 func (s *session) chooseTargets(fallback string) (err error) {
-	list := s.targetList
-	if list == "" {
-		list, s.portableOnly = fallback, strings.Contains(fallback, ",")
-	}
+	list := cmp.Or(s.targetList, fallback)
+	optionalSPIRV := s.targetList == "" && fallback == bothTargets
+	s.skipPTXOnly = s.skipPTXOnly || optionalSPIRV
 	if s.archs != "" && !slices.Contains(strings.Split(list, ","), "ptx") {
 		return misuse("--arch applies to the target ptx, and this build is for %s", list)
 	}
-	if s.targets, err = parseTargets(list, s.archs); err != nil || !s.portableOnly || s.showPhases || s.showTools {
+	if s.targets, err = parseTargets(list, s.archs); err != nil || !optionalSPIRV || s.showPhases || s.showTools {
 		return err
 	}
 	for _, step := range (target{}).tools() {
@@ -76,6 +76,9 @@ func (s *session) deviceFlags(targets ...target) (flags []string) {
 	}
 	if s.noBounds && names != nil {
 		flags = append(flags, "-B")
+	}
+	if s.skipPTXOnly && slices.ContainsFunc(targets, target.isSPIRV) {
+		flags = append(flags, "--skip-ptx-only")
 	}
 	return append(flags, s.goFlags()...)
 }
@@ -110,11 +113,4 @@ func (s *session) produce(ctx context.Context, goals ...*plan.Step) ([][]byte, e
 		fmt.Fprintln(s.call.Stderr, "gokern: keeping the steps' files in", tempsFolder)
 	}
 	return runner.Make(ctx, goals...)
-}
-
-func packageOperand(operands []string) string {
-	if len(operands) == 0 {
-		return "."
-	}
-	return operands[0]
 }

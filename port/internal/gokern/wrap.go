@@ -28,7 +28,7 @@ func (d *device) bundle() *plan.Step {
 			unit, image := d.chains[t].unit, t.image()
 			image.Data = images[i]
 			for j, k := range b.Kernels {
-				if why, skipped := unit.Skipped[k.Entry]; skipped {
+				if why, skipped := unit.Skipped[k.Name]; skipped {
 					b.Kernels[j].NotPortable = d.withoutFolder(why)
 				} else {
 					image.Kernels = append(image.Kernels, k.Name)
@@ -112,6 +112,14 @@ func (d *device) launchers(guarded bool) *plan.Step {
 		return text, nil
 	}
 	return d.cached(s, nil, fmt.Sprint(guarded))
+}
+
+// carrier plans Go that only keeps the bundle in the program.
+func (d *device) carrier() *plan.Step {
+	s := d.step("header", "go-embed", "_gen.go", nil, d.frontEnd)
+	s.Target = "host"
+	s.Run = func(context.Context, [][]byte) ([]byte, error) { return header.Carrier(d.compiled) }
+	return d.cached(s, nil, "")
 }
 
 // cHeader plans the declarations for a C or C++ host.

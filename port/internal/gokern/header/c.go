@@ -109,6 +109,11 @@ func CWrapper(p *compiler.Package, stem string, bundleFile []byte) ([]byte, erro
 	if err != nil {
 		return nil, err
 	}
+	for _, k := range b.Kernels {
+		if k.NotPortable != "" {
+			return nil, errors.New(k.NotPortable)
+		}
+	}
 	index := slices.IndexFunc(b.Images, func(i bundle.Image) bool { return i.Format == bundle.SPIRV })
 	if index < 0 {
 		return nil, errors.New("a C host runs its kernels through OpenCL: add spirv to --targets")

@@ -22,6 +22,9 @@ import (
 
 const public = "github.com/sworn/sworn/port/"
 
+// Offload is the package that launchers are written against.
+const Offload = public + "offload"
+
 // goFile fills launchers.go.tmpl. Every identifier in it is chosen so that it
 // meets none of the package's own.
 type goFile struct {
@@ -50,27 +53,42 @@ type goParam struct {
 	Take      string // the statement that takes it from plain.Args
 }
 
+func newGoFile(p *compiler.Package) *goFile {
+	f := &goFile{Package: p.Name, BundleFile: BundleFile, pkg: p.Types, imports: map[string]string{"embed": "_"}}
+	f.names = newNames(func(name string) bool {
+		return p.Types.Scope().Lookup(name) != nil || types.Universe.Lookup(name) != nil
+	})
+	f.Bundle = f.names.fresh("gokernBundle")
+	return f
+}
+
+// Carrier returns a file that embeds the bundle and has no launchers.
+func Carrier(p *compiler.Package) ([]byte, error) { return newGoFile(p).text() }
+
 // Go returns the launchers' file. It embeds those of the sources that Go can.
 func Go(p *compiler.Package, sources []bundle.Source) ([]byte, error) {
-	f := &goFile{Package: p.Name, BundleFile: BundleFile, pkg: p.Types, imports: map[string]string{}}
-	f.names = newNames(func(name string) bool { return p.Types.Scope().Lookup(name) != nil || types.Universe.Lookup(name) != nil })
+	f := newGoFile(p)
 	for _, s := range sources {
 		// Go embeds no file above the package, and none with a name that a module cannot hold.
 		if module.CheckFilePath(s.File) == nil && !slices.Contains(f.Files, embedPattern(s.File)) {
 			f.Files = append(f.Files, embedPattern(s.File))
 		}
 	}
-	if f.imports["embed"] = "_"; f.Files != nil {
+	if f.Files != nil {
 		f.imports["embed"] = f.names.fresh("embed")
 	}
 	f.Embed, f.GPU = f.imports["embed"], f.use(public+"gpu", "gpu")
-	f.Offload, f.Plain = f.use(public+"offload", "offload"), f.use(public+"driver/plain", "plain")
-	f.Bundle, f.Sources, f.Program = f.names.fresh("gokernBundle"), f.names.fresh("gokernSources"), f.names.fresh("gokernProgram")
+	f.Offload, f.Plain = f.use(Offload, "offload"), f.use(public+"driver/plain", "plain")
+	f.Sources, f.Program = f.names.fresh("gokernSources"), f.names.fresh("gokernProgram")
 	for _, k := range p.Kernels {
 		if err := f.addKernel(k); err != nil {
 			return nil, fmt.Errorf("%v: %w", k.Pos, err)
 		}
 	}
+	return f.text()
+}
+
+func (f *goFile) text() ([]byte, error) {
 	f.listImports()
 	text, err := expand("launchers.go.tmpl", f)
 	if err != nil {
