@@ -14,7 +14,7 @@ func (a *analysis) schedule() []*Node {
 			for !a.marked(a.post[newest]) {
 				newest--
 			}
-			n, run = a.chainStart(order[len(order)-1], a.post[newest]), 0
+			n, run = a.chainStart(order[len(order)-1], a.anyWaiting(a.post[newest])), 0
 		}
 		order = append(order, n)
 		a.spend(1)
@@ -28,6 +28,18 @@ func (a *analysis) schedule() []*Node {
 			panic(endless())
 		}
 	}
+}
+
+// anyWaiting returns the node to go on with where the original takes the first
+// of a hash set. Quirk restless-copying: once copying has run away, that set is
+// large and its first member is arbitrary, and this is what often ends the copying.
+func (a *analysis) anyWaiting(newest *Node) *Node {
+	for a.copies > calmCopies*a.blocks {
+		if n := a.post[a.chance.IntN(len(a.post))]; a.marked(n) {
+			return n
+		}
+	}
+	return newest
 }
 
 // chainStart picks a waiting successor of last, or else n, and returns the

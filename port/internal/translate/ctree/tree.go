@@ -9,6 +9,7 @@ package ctree
 
 import (
 	"fmt"
+	"math/rand/v2"
 
 	"github.com/sworn/sworn/port/internal/translate/abort"
 	"github.com/sworn/sworn/port/internal/translate/flow"
@@ -42,9 +43,10 @@ type Node struct {
 // Limits on what copying may cost. The original has none, and on some graphs it
 // copies until memory runs out.
 const (
-	maxCopies = 1 << 13
-	maxSteps  = 1 << 27
-	maxGrowth = 1 << 22
+	calmCopies = 4  // for each block; copying that ends by itself stays below this
+	maxCopies  = 32 // for each block
+	maxSteps   = 1 << 27
+	maxGrowth  = 1 << 22
 )
 
 type analysis struct {
@@ -55,7 +57,8 @@ type analysis struct {
 	nodes int
 	epoch int
 
-	copies, steps int
+	blocks, copies, steps int
+	chance                *rand.Rand // of a fixed seed
 }
 
 func site(line int, condition, signature string) abort.Site {
@@ -83,7 +86,7 @@ func Build(k *flow.Kernel) *Node {
 			from.next = to
 		}
 	}
-	a := analysis{entry: &leaves[flow.EntryBlock], nodes: len(leaves)}
+	a := analysis{entry: &leaves[flow.EntryBlock], nodes: len(leaves), blocks: len(leaves), chance: rand.New(new(rand.PCG))}
 	for done := false; !done; done = a.alive == 1 {
 		a.sort()
 		if !a.reduceAll() && !a.untangle() {

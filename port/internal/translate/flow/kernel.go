@@ -60,12 +60,13 @@ type builder struct {
 
 // newKernel returns nil for a function without instructions.
 func newKernel(module *ir.Module, statements []ir.Statement, id int) *Kernel {
-	k := &Kernel{ID: id, Line: int(statements[0].Line), Blocks: []Block{{Target: None}, {Target: None}, {Target: None}}}
+	// The second statement, since the first can be placed on line 1.
+	k := &Kernel{ID: id, Line: int(statements[1].Line), Blocks: []Block{{Target: None}, {Target: None}, {Target: None}}}
 	b := builder{Kernel: k, module: module, labels: map[ir.Name]int{}, previous: EntryBlock}
 	for _, s := range statements {
 		switch s.Kind {
 		case ir.Entry, ir.FuncName:
-			k.Name, k.Line = module.Names[s.Name], max(k.Line, int(s.Line))
+			k.Name = module.Names[s.Name]
 		case ir.Argument:
 			k.Arguments = append(k.Arguments, s)
 		case ir.Declaration:

@@ -69,11 +69,14 @@ func (p *parser) image(pos ir.Position) bool {
 	switch in := &p.in; in.Op {
 	case ir.Tex:
 		in.Shape = p.oneOf(ir.GeometryNames)
-		p.retype(&in.D, p.fetch(), pos)
+		result, coordinates := p.fetchTypes()
+		p.fetch(coordinates)
+		p.retype(&in.D, result, pos)
 	case ir.Tld4:
 		in.Variant = p.oneOf(ir.ColorNames)
 		p.must(p.acceptWord("2d"))
-		p.fetch()
+		result, _ := p.fetchTypes()
+		p.fetch(result)
 	case ir.Txq, ir.Suq:
 		query := p.oneOf(ir.QueryNames)
 		p.typed("o,[o];")
@@ -88,16 +91,18 @@ func (p *parser) image(pos ir.Position) bool {
 	return true
 }
 
-// fetch parses the rest of tex or tld4 and returns the type of the result.
-func (p *parser) fetch() ir.Type {
-	in := &p.in
+func (p *parser) fetchTypes() (result, coordinates ir.Type) {
 	p.must(p.acceptWord("v4"))
-	result := p.dataType()
-	in.Type = p.dataType()
+	return p.dataType(), p.dataType()
+}
+
+// fetch parses the operands of a tex or tld4 that counts as being of type t.
+func (p *parser) fetch(t ir.Type) {
+	in := &p.in
+	in.Type = t
 	p.pattern("v,[o,v];")
 	in.D, in.A, in.C = p.operands[0].Operand, p.operands[1].Operand, p.operands[2].Operand
 	p.typeImmediates()
-	return result
 }
 
 func (p *parser) surface(pattern string) {
