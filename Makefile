@@ -35,7 +35,7 @@ report: sworn
 
 # The build with coverage lets the hunt keep the inputs that reach new code.
 fuzz: agent
-	@go build -cover -covermode=atomic -o .oracle/cover/sworn ./port/cmd/sworn
+	@go build -cover -covermode=atomic -coverpkg=./port/... -o .oracle/cover/sworn ./port/cmd/sworn
 	@$(WITH_AGENT) GOCOVERDIR=.oracle/cover .oracle/cover/sworn fuzz $(FLAGS) $(or $(SUITES),ptx2sass)
 
 mutate:

@@ -10,15 +10,14 @@ import (
 // gauge notices when a Go port reaches code for the first time. It works in a
 // binary built with -cover -covermode=atomic.
 type gauge struct {
-	mu      sync.Mutex
-	dump    bytes.Buffer
-	reached int
+	mu   sync.Mutex
+	dump bytes.Buffer
 }
 
 // newGauge returns nil if this binary has no counters that it can read.
 func newGauge() *gauge {
 	g := &gauge{}
-	if g.reached = g.read(); g.reached < 0 {
+	if g.read() < 0 {
 		return nil
 	}
 	return g
@@ -29,10 +28,9 @@ func newGauge() *gauge {
 func (g *gauge) around(run func()) bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
+	before := g.read() // generators have counters too
 	run()
-	before := g.reached
-	g.reached = max(before, g.read())
-	return g.reached > before
+	return g.read() > before
 }
 
 func (g *gauge) read() int {

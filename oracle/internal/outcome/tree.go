@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/sworn/sworn/oracle/internal/scratch"
 )
 
 // MaxFiles bounds the number of files in a working folder.
@@ -117,6 +119,10 @@ func (t Tree) Observe(dir string, result Result) (Result, error) {
 		return Result{Status: Flood}, nil
 	} else if err != nil {
 		return result, err
+	}
+	// The command may have failed for lack of room, which says nothing about it.
+	if scratch.Full(dir) {
+		return result, fmt.Errorf("no space left for the working folder %s; free some, or set TMPDIR", dir)
 	}
 	for name, old := range t {
 		if data, ok := after[name]; !ok {

@@ -75,6 +75,11 @@ func tomlError(path string, err error) error {
 	if parse, ok := errors.AsType[toml.ParseError](err); ok {
 		return fmt.Errorf("%s:%d: %s", path, parse.Position.Line, parse.Message)
 	}
+	// A value of the wrong type has its line only in the message.
+	if rest, ok := strings.CutPrefix(err.Error(), "toml: line "); ok {
+		line, message, _ := strings.Cut(rest, " ")
+		return fmt.Errorf("%s:%s: %s", path, line, message)
+	}
 	return fmt.Errorf("%s: %w", path, err)
 }
 

@@ -24,12 +24,17 @@ type container struct {
 	stopped chan struct{} // closed when stderr is complete
 }
 
-func (e engine) start(ctx context.Context, image string, m *manifest) (*container, error) {
+func (e engine) start(ctx context.Context, image string, m *manifest, root *rootFS) (*container, error) {
 	inspected, err := e.client.InspectImage(image)
 	if err != nil {
 		return nil, err
 	}
-	memory := m.MemoryMiB << 20
+	memory, writable := m.MemoryMiB<<20, map[string]string{}
+	for _, dir := range []string{workDir, "/tmp"} {
+		if !root.holds(dir) {
+			writable[dir] = fmt.Sprintf("exec,mode=1777,size=%d", memory/2)
+		}
+	}
 	// Not ctx: a container that is created after all must be known by its ID.
 	created, err := e.client.CreateContainer(docker.CreateContainerOptions{
 		Config: &docker.Config{
@@ -40,7 +45,7 @@ func (e engine) start(ctx context.Context, image string, m *manifest) (*containe
 		},
 		HostConfig: &docker.HostConfig{
 			NetworkMode: "none", ReadonlyRootfs: true, AutoRemove: true,
-			Tmpfs:  map[string]string{"/tmp": fmt.Sprintf("exec,mode=1777,size=%d", memory/2)},
+			Tmpfs:  writable,
 			Memory: memory, MemorySwap: memory, PidsLimit: 4096,
 			CapDrop: []string{"ALL"}, SecurityOpt: []string{"no-new-privileges"},
 			LogConfig: docker.LogConfig{Type: "none"},
@@ -62,7 +67,7 @@ func (e engine) start(ctx context.Context, image string, m *manifest) (*containe
 
 // containerEnv puts the witness's folders in front of a ready image's own.
 func containerEnv(inherited []string) []string {
-	env := []string{agent.RoleVariable + "=1", "HOME=/tmp", "TMPDIR=/tmp"}
+	env := []string{agent.RoleVariable + "=1", "HOME=" + workDir, "TMPDIR=" + workDir}
 	for _, search := range []string{"PATH=" + binDir, "LD_LIBRARY_PATH=" + libraryDir} {
 		name, _, _ := strings.Cut(search, "=")
 		for _, setting := range inherited {

@@ -22,6 +22,7 @@ const (
 	agentPath  = "/witness/agent"
 	binDir     = "/witness/bin"
 	libraryDir = "/witness/lib"
+	workDir    = "/witness/tmp"
 )
 
 // rootFS is an image's content: the host's path by the path in the image.
@@ -125,6 +126,16 @@ func (r *rootFS) add(ctx context.Context, at, path string) error {
 		}
 	}
 	return r.add(ctx, words[0], words[0])
+}
+
+// holds reports whether a mount at dir would hide a file.
+func (r *rootFS) holds(dir string) bool {
+	for at := range r.files {
+		if strings.HasPrefix(at, dir+"/") {
+			return true
+		}
+	}
+	return false
 }
 
 // write makes the build context. It is the same bytes for the same files.

@@ -95,7 +95,7 @@ func (w *Witness) start(ctx context.Context, options Options, needs []suite.Prog
 	if err != nil {
 		return err
 	}
-	w.container, err = docker.start(ctx, image, m)
+	w.container, err = docker.start(ctx, image, m, root)
 	w.runner = w.container
 	return err
 }

@@ -11,3 +11,9 @@ func inMemory() string {
 	}
 	return dir
 }
+
+// Full reports that the file system of dir has no room left.
+func Full(dir string) bool {
+	var stat unix.Statfs_t
+	return unix.Statfs(dir, &stat) == nil && stat.Blocks > 0 && stat.Bavail == 0
+}

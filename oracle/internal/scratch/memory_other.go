@@ -1,5 +1,0 @@
-//go:build !linux
-
-package scratch
-
-func inMemory() string { return "" }
