@@ -5,9 +5,8 @@ package main
 
 import "github.com/sworn/sworn/port/gpu"
 
-// run: block=256
-//
 //gpu:kernel
+//trial:run block=256
 func Hello(t gpu.Thread) {
 	t.Printf("the answer is %d\n", t.Answer())
 }

@@ -7,9 +7,8 @@ import "github.com/sworn/sworn/port/gpu"
 
 type halves struct{ low, high uint32 }
 
-// run: block=8 x=[8]any out=[8]
-//
 //gpu:kernel
+//trial:run block=8 x=[8]any out=[8]
 func Inline(t gpu.Thread, x []uint64, out [][2]uint32) {
 	v := x[t.GlobalID()]
 	h := gpu.PTX(func() halves { return halves{uint32(v), uint32(v >> 32)} }, "mov.b64 {$0, $1}, $2;", "=r,=r,l", v)

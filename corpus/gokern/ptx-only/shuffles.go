@@ -5,9 +5,8 @@ package main
 
 import "github.com/sworn/sworn/port/gpu"
 
-// run: block=32 x=[32]any out=[32]
-//
 //gpu:kernel
+//trial:run block=32 x=[32]any out=[32]
 func Shuffles(t gpu.Thread, x []int64, out [][4]int64) {
 	v := x[t.GlobalID()]
 	out[t.GlobalID()] = [4]int64{

@@ -5,9 +5,8 @@ package main
 
 import "github.com/sworn/sworn/port/gpu"
 
-// run: block=40 x=[40]0..3 out=[40]
-//
 //gpu:kernel
+//trial:run block=40 x=[40]0..3 out=[40]
 func Votes(t gpu.Thread, x []int32, out [][2]uint32) {
 	v, r := x[t.GlobalID()], &out[t.GlobalID()]
 	if v == 0 {

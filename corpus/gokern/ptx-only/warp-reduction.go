@@ -5,9 +5,8 @@ package main
 
 import "github.com/sworn/sworn/port/gpu"
 
-// run: block=64 x=[64]-1..1 sums=[2]
-//
 //gpu:kernel
+//trial:run block=64 x=[64]-1..1 sums=[2]
 func WarpSum(t gpu.Thread, x, sums []float32) {
 	v := x[t.GlobalID()]
 	for delta := gpu.WarpSize / 2; delta > 0; delta /= 2 {

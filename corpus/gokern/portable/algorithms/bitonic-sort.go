@@ -5,9 +5,8 @@ package main
 
 import "github.com/sworn/sworn/port/gpu"
 
-// run: grid=2 block=32 keys=[64]any
-//
 //gpu:kernel
+//trial:run grid=2 block=32 keys=[64]any
 func Bitonic(t gpu.Thread, keys []int32) {
 	s, me := gpu.SharedUninit[[32]int32](t), t.ThreadIdx().X
 	s[me] = keys[t.GlobalID()]

@@ -5,9 +5,8 @@ package main
 
 import "github.com/sworn/sworn/port/gpu"
 
-// run: block=16 next=[32]0..15 depth=[16]-1
-//
 //gpu:kernel
+//trial:run block=16 next=[32]0..15 depth=[16]-1
 func BreadthFirst(t gpu.Thread, next []uint8, depth []int32) {
 	found, me := gpu.Shared[[17]int32](t), t.GlobalID()
 	if me == 0 {

@@ -18,9 +18,8 @@ func quarter(a, b, c, d *uint32) {
 	}
 }
 
-// run: block=4 key=any out=[4]
-//
 //gpu:kernel
+//trial:run block=4 key=any out=[4]
 func ChaCha(t gpu.Thread, key [8]uint32, out [][16]uint32) {
 	start := [16]uint32{0x61707865, 0x3320646e, 0x79622d32, 0x6b206574, 12: uint32(t.GlobalID())}
 	copy(start[4:], key[:])

@@ -5,9 +5,8 @@ package main
 
 import "github.com/sworn/sworn/port/gpu"
 
-// run: block=8 a=[20]0..3 b=[39]0..3 distances=[8]
-//
 //gpu:kernel
+//trial:run block=8 a=[20]0..3 b=[39]0..3 distances=[8]
 func EditDistance(t gpu.Thread, a, b []byte, distances []int) {
 	b = b[t.GlobalID()*4:]
 	var previous, row [40]int

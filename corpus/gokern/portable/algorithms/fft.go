@@ -10,9 +10,8 @@ import (
 	"github.com/sworn/sworn/port/gpu"
 )
 
-// run: block=8 x=[16]-1..1
-//
 //gpu:kernel
+//trial:run block=8 x=[16]-1..1
 func FFT(t gpu.Thread, x []complex64) {
 	s, me := gpu.SharedUninit[[16]complex64](t), t.GlobalID()
 	for i := me; i < 16; i += 8 {

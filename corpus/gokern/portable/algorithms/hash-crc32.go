@@ -16,9 +16,8 @@ var table = func() (table [256]uint32) {
 	return table
 }()
 
-// run: block=16 text=[32]0..255 sums=[16]
-//
 //gpu:kernel
+//trial:run block=16 text=[32]0..255 sums=[16]
 func CRC(t gpu.Thread, text []byte, sums []uint32) {
 	crc := ^uint32(0)
 	for _, b := range text[t.GlobalID():] {

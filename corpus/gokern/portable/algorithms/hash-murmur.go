@@ -26,9 +26,8 @@ func murmur(key []byte, h uint32) uint32 {
 	return h ^ h>>16
 }
 
-// run: block=24 seed=7 text=[24]0..255 hashes=[24]
-//
 //gpu:kernel
+//trial:run block=24 seed=7 text=[24]0..255 hashes=[24]
 func Murmur(t gpu.Thread, seed uint32, text []byte, hashes []uint32) {
 	hashes[t.GlobalID()] = murmur(text[:t.GlobalID()], seed)
 }

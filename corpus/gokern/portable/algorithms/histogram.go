@@ -5,9 +5,8 @@ package main
 
 import "github.com/sworn/sworn/port/gpu"
 
-// run: grid=3 block=32 data=[500]0..255 counts=[16]
-//
 //gpu:kernel
+//trial:run grid=3 block=32 data=[500]0..255 counts=[16]
 func Histogram(t gpu.Thread, data []byte, counts []uint32) {
 	bins := gpu.Shared[[16]uint32](t)
 	for i := t.GlobalID(); i < len(data); i += t.GlobalSize() {

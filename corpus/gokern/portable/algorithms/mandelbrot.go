@@ -5,9 +5,8 @@ package main
 
 import "github.com/sworn/sworn/port/gpu"
 
-// run: block=16,8 limit=50 counts=[128]
-//
 //gpu:kernel
+//trial:run block=16,8 limit=50 counts=[128]
 func Mandelbrot(t gpu.Thread, limit uint8, counts []uint8) {
 	p := t.GlobalIdx()
 	c := complex(float64(p.X)/6-2, float64(p.Y)/4-1)

@@ -7,9 +7,8 @@ import "github.com/sworn/sworn/port/gpu"
 
 const tile = 4
 
-// run: grid=2,2 block=4,4 n=8 a=[64]-1..1 b=[64]-1..1 c=[64]
-//
 //gpu:kernel
+//trial:run grid=2,2 block=4,4 n=8 a=[64]-1..1 b=[64]-1..1 c=[64]
 func MatMul(t gpu.Thread, n int, a, b, c []float32) {
 	left, right := gpu.SharedUninit[[tile][tile]float32](t), gpu.SharedUninit[[tile][tile]float32](t)
 	local, global := t.ThreadIdx(), t.GlobalIdx()

@@ -20,9 +20,8 @@ type body struct {
 	mass float32
 }
 
-// run: block=16 dt=0.01 bodies=[16]0.1..4 speeds=[16]-1..1
-//
 //gpu:kernel
+//trial:run block=16 dt=0.01 bodies=[16]0.1..4 speeds=[16]-1..1
 func NBody(t gpu.Thread, dt float32, bodies []body, speeds []vec) {
 	me := bodies[t.GlobalID()]
 	var pull vec

@@ -5,9 +5,8 @@ package main
 
 import "github.com/sworn/sworn/port/gpu"
 
-// run: grid=3 block=64 x=[150]-10..10 sums=[3]
-//
 //gpu:kernel
+//trial:run grid=3 block=64 x=[150]-10..10 sums=[3]
 func Reduce(t gpu.Thread, x, sums []float32) {
 	partial, me := gpu.Shared[[64]float32](t), t.ThreadIdx().X
 	if i := t.GlobalID(); i < len(x) {

@@ -5,9 +5,8 @@ package main
 
 import "github.com/sworn/sworn/port/gpu"
 
-// run: grid=2 block=64 a=2.5 x=[100]-1..1 y=[100]-1..1
-//
 //gpu:kernel
+//trial:run grid=2 block=64 a=2.5 x=[100]-1..1 y=[100]-1..1
 func Saxpy(t gpu.Thread, a float32, x, y []float32) {
 	if i := t.GlobalID(); i < len(y) {
 		y[i] += a * x[i]

@@ -5,9 +5,8 @@ package main
 
 import "github.com/sworn/sworn/port/gpu"
 
-// run: grid=2 block=32 x=[64]-100..100
-//
 //gpu:kernel
+//trial:run grid=2 block=32 x=[64]-100..100
 func Scan(t gpu.Thread, x []int32) {
 	from, to := gpu.SharedUninit[[32]int32](t), gpu.SharedUninit[[32]int32](t)
 	me := t.ThreadIdx().X

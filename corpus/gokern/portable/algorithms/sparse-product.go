@@ -12,9 +12,8 @@ type Sparse struct {
 	values  []float64
 }
 
-// run: block=8 m=[9]0,1,3,3,4,6,7,7,8 x=[9]-1..1 y=[8]
-//
 //gpu:kernel
+//trial:run block=8 m=[9]0,1,3,3,4,6,7,7,8 x=[9]-1..1 y=[8]
 func (m Sparse) Multiply(t gpu.Thread, x, y []float64) {
 	row := t.GlobalID()
 	for i := m.starts[row]; i < m.starts[row+1]; i++ {

@@ -5,9 +5,8 @@ package main
 
 import "github.com/sworn/sworn/port/gpu"
 
-// run: grid=2,2 block=4,4 width=7 height=6 in=[42]0..100 out=[42]
-//
 //gpu:kernel
+//trial:run grid=2,2 block=4,4 width=7 height=6 in=[42]0..100 out=[42]
 func Stencil(t gpu.Thread, width, height int, in, out []float64) {
 	at := func(x, y int) float64 { return in[min(max(y, 0), height-1)*width+min(max(x, 0), width-1)] }
 	if p := t.GlobalIdx(); p.X < width && p.Y < height {

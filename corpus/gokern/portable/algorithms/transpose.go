@@ -5,9 +5,8 @@ package main
 
 import "github.com/sworn/sworn/port/gpu"
 
-// run: grid=2,2 block=4,4 rows=5 columns=7 in=[35]count out=[35]
-//
 //gpu:kernel
+//trial:run grid=2,2 block=4,4 rows=5 columns=7 in=[35]count out=[35]
 func Transpose(t gpu.Thread, rows, columns int, in, out []int16) {
 	tile, me, block := gpu.Shared[[4][5]int16](t), t.ThreadIdx(), t.BlockIdx()
 	if p := t.GlobalIdx(); p.X < columns && p.Y < rows {

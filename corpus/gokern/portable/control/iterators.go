@@ -41,9 +41,8 @@ func find(x []int32, limit int32) (int, int) {
 	return -1, -1
 }
 
-// run: block=8 x=[10]1..9 out=[8]
-//
 //gpu:kernel
+//trial:run block=8 x=[10]1..9 out=[8]
 func Iterators(t gpu.Thread, x []int32, out [][2]int) {
 	r := &out[t.GlobalID()]
 	r[0], r[1] = find(x, int32(t.GlobalID()*11))

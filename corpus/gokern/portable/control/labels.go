@@ -5,9 +5,8 @@ package main
 
 import "github.com/sworn/sworn/port/gpu"
 
-// run: block=12 out=[12]
-//
 //gpu:kernel
+//trial:run block=12 out=[12]
 func Labels(t gpu.Thread, out [][2]int32) {
 	n := int32(t.GlobalID())
 	var sum int32

@@ -5,9 +5,8 @@ package main
 
 import "github.com/sworn/sworn/port/gpu"
 
-// run: block=4 out=[4]
-//
 //gpu:kernel
+//trial:run block=4 out=[4]
 func LoopVariables(t gpu.Thread, out [][2]int) {
 	r := &out[t.GlobalID()]
 	for i := t.GlobalID(); i < 20; i++ {

@@ -5,9 +5,8 @@ package main
 
 import "github.com/sworn/sworn/port/gpu"
 
-// run: block=8 x=[5]count out=[8]
-//
 //gpu:kernel
+//trial:run block=8 x=[5]count out=[8]
 func Loops(t gpu.Thread, x []int, out [][7]int) {
 	n, r := t.GlobalID(), &out[t.GlobalID()]
 	for i, j := 0, n; i < j; i, j = i+1, j-1 {

@@ -5,9 +5,8 @@ package main
 
 import "github.com/sworn/sworn/port/gpu"
 
-// run: block=8 x=[4]0,2,0,5 calls=[8] out=[8]
-//
 //gpu:kernel
+//trial:run block=8 x=[4]0,2,0,5 calls=[8] out=[8]
 func ShortCircuit(t gpu.Thread, x, calls []int32, out []bool) {
 	i := t.GlobalID()
 	note := func(result bool) bool {

@@ -7,9 +7,8 @@ import "github.com/sworn/sworn/port/gpu"
 
 type point struct{ x, y int8 }
 
-// run: block=16 out=[16]
-//
 //gpu:kernel
+//trial:run block=16 out=[16]
 func Switch(t gpu.Thread, out [][4]int16) {
 	n, r := t.GlobalID(), &out[t.GlobalID()]
 	switch m := n % 8; m {

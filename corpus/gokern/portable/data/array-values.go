@@ -10,9 +10,8 @@ func bump(a [48]int32, i int) [48]int32 {
 	return a
 }
 
-// run: block=4 x=[48]count out=[4]
-//
 //gpu:kernel
+//trial:run block=4 x=[48]count out=[4]
 func Arrays(t gpu.Thread, x []int32, out [][5]int32) {
 	i, a := t.GlobalID(), [48]int32(x)
 	b := bump(a, i)

@@ -7,9 +7,8 @@ import "github.com/sworn/sworn/port/gpu"
 
 type pair struct{ a, b int32 }
 
-// run: block=4 x=[16]1,3,0,2,2
-//
 //gpu:kernel
+//trial:run block=4 x=[16]1,3,0,2,2
 func Assign(t gpu.Thread, x []int32) {
 	s, i := x[t.GlobalID()*4:][:4], 0
 	i, s[i] = 1, s[3]

@@ -5,9 +5,8 @@ package main
 
 import "github.com/sworn/sworn/port/gpu"
 
-// run: block=6 x=[72]count counts=[6]
-//
 //gpu:kernel
+//trial:run block=6 x=[72]count counts=[6]
 func Overlap(t gpu.Thread, x []int16, counts []int) {
 	i := t.GlobalID()
 	mine := x[i*12:][:12]

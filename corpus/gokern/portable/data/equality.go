@@ -12,9 +12,8 @@ type key struct {
 	path   [2]bool
 }
 
-// run: block=16 x=[16]0,1,1,0 w=[16]0,-0,NaN out=[16]
-//
 //gpu:kernel
+//trial:run block=16 x=[16]0,1,1,0 w=[16]0,-0,NaN out=[16]
 func Equal(t gpu.Thread, x []uint8, w []float32, out [][3]bool) {
 	i := t.GlobalID()
 	a, b := key{tag: x[i], weight: w[i]}, key{tag: x[15-i], weight: w[(i+1)%16], path: [2]bool{i > 12}}

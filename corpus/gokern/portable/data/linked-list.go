@@ -10,9 +10,8 @@ type node struct {
 	next  *node
 }
 
-// run: block=4 x=[24]-50..50
-//
 //gpu:kernel
+//trial:run block=4 x=[24]-50..50
 func SortList(t gpu.Thread, x []int32) {
 	mine := x[t.GlobalID()*6:][:6]
 	var pool [6]node

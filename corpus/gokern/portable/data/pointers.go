@@ -5,9 +5,8 @@ package main
 
 import "github.com/sworn/sworn/port/gpu"
 
-// run: block=8 x=[8]count out=[8]
-//
 //gpu:kernel
+//trial:run block=8 x=[8]count out=[8]
 func Pointers(t gpu.Thread, x []int32, out [][4]int32) {
 	i, local, shared := t.GlobalID(), int32(50), gpu.Shared[[8]int32](t)
 	var p *int32

@@ -5,9 +5,8 @@ package main
 
 import "github.com/sworn/sworn/port/gpu"
 
-// run: block=6 x=[16]count out=[6]
-//
 //gpu:kernel
+//trial:run block=6 x=[16]count out=[6]
 func Slicing(t gpu.Thread, x, empty []int32, out [][8]int) {
 	i := t.GlobalID()
 	s := x[i : i+2 : 2*i+4]

@@ -11,9 +11,8 @@ import (
 
 const digits = "0123456789abcdef"
 
-// run: block=8 text=[16] out=[8]
-//
 //gpu:kernel
+//trial:run block=8 text=[16] out=[8]
 func Strings(t gpu.Thread, text []byte, out [][3]int32) {
 	i := t.GlobalID()
 	word := "añ€𝄞\xffz"[i:]

@@ -24,9 +24,8 @@ type padded struct {
 	end   struct{}
 }
 
-// run: block=4 before=-3 template=any after=9 items=[4]any
-//
 //gpu:kernel
+//trial:run block=4 before=-3 template=any after=9 items=[4]any
 func Padding(t gpu.Thread, before int8, template padded, after uint16, items []padded) {
 	p := &items[t.GlobalID()]
 	p.a += template.a + before

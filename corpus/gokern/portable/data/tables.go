@@ -30,9 +30,8 @@ func init() {
 	}
 }
 
-// run: block=8 out=[8]
-//
 //gpu:kernel
+//trial:run block=8 out=[8]
 func Tables(t gpu.Thread, out [][3]float32) {
 	i := t.GlobalID()
 	e := entries[i%2]

@@ -19,9 +19,8 @@ func compose(f, g func(int32) int32) func(int32) int32 {
 
 func double(x int32) int32 { return 2 * x }
 
-// run: block=6 out=[6]
-//
 //gpu:kernel
+//trial:run block=6 out=[6]
 func Closures(t gpu.Thread, out [][3]int32) {
 	n := int32(t.GlobalID())
 	first, second := counter(n), counter(10)

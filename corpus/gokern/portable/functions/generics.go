@@ -44,9 +44,8 @@ func fold[S ~[]E, E, R any](s S, r R, f func(R, E) R) R {
 	return r
 }
 
-// run: block=4 x=[4]1..5 out=[4]
-//
 //gpu:kernel
+//trial:run block=4 x=[4]1..5 out=[4]
 func Generics(t gpu.Thread, x []float32, out [][3]float32) {
 	var s stack[square]
 	for _, v := range x[t.GlobalID():] {

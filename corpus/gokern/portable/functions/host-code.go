@@ -23,9 +23,8 @@ func fresh(v int32) *int32 {
 	return p
 }
 
-// run: block=4 out=[4]
-//
 //gpu:kernel
+//trial:run block=4 out=[4]
 func Device(t gpu.Thread, out []int32) {
 	a, b := fresh(int32(t.GlobalID())), fresh(5)
 	out[t.GlobalID()] = *a**b + 1

@@ -17,9 +17,8 @@ type savings struct {
 
 type proxy struct{ *savings }
 
-// run: block=4 out=[4]
-//
 //gpu:kernel
+//trial:run block=4 out=[4]
 func Methods(t gpu.Thread, out [][4]int32) {
 	s := savings{3, account{int32(t.GlobalID())}}
 	early, deposit := s.peek, s.add

@@ -27,9 +27,8 @@ func sum(first int32, rest ...int32) int32 {
 	return first + int32(len(rest))
 }
 
-// run: block=8 x=[8]0,7,-15,22,49,100 out=[8]
-//
 //gpu:kernel
+//trial:run block=8 x=[8]0,7,-15,22,49,100 out=[8]
 func Results(t gpu.Thread, x []int32, out [][2]int32) {
 	v := x[t.GlobalID()]
 	_, r, _ := split(v)

@@ -9,9 +9,8 @@ import (
 	"github.com/sworn/sworn/port/gpu"
 )
 
-// run: block=24 x=[24]any counts=[24] words=[24]
-//
 //gpu:kernel
+//trial:run block=24 x=[24]any counts=[24] words=[24]
 func Bits(t gpu.Thread, x []uint64, counts [][8]int8, words [][6]uint64) {
 	i := t.GlobalID()
 	v, w := x[i], x[(i+1)%len(x)]

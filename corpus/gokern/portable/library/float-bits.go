@@ -10,9 +10,8 @@ import (
 	"github.com/sworn/sworn/port/gpu"
 )
 
-// run: block=16 x=[16]0.01..100 words=[16]
-//
 //gpu:kernel
+//trial:run block=16 x=[16]0.01..100 words=[16]
 func InverseRoot(t gpu.Thread, x []float32, words []uint64) {
 	v := &x[t.GlobalID()]
 	guess := math.Float32frombits(0x5f3759df - *(*uint32)(unsafe.Pointer(v))>>1)

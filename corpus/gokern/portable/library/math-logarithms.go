@@ -9,9 +9,8 @@ import (
 	"github.com/sworn/sworn/port/gpu"
 )
 
-// run: block=16 x=[16]0.001..30 exact=[16] rounded=[16]
-//
 //gpu:kernel
+//trial:run block=16 x=[16]0.001..30 exact=[16] rounded=[16]
 func Logarithms(t gpu.Thread, x []float64, exact [][4]float64, rounded [][3]float32) {
 	a := x[t.GlobalID()]
 	exact[t.GlobalID()] = [...]float64{math.Log(a), math.Log1p(a), math.Cbrt(a), math.Expm1(a)}

@@ -9,9 +9,8 @@ import (
 	"github.com/sworn/sworn/port/gpu"
 )
 
-// run: block=32 x=[32]any y=[32]any out=[32]
-//
 //gpu:kernel
+//trial:run block=32 x=[32]any y=[32]any out=[32]
 func Rounding(t gpu.Thread, x, y []float64, out [][13]float64) {
 	a, b := x[t.GlobalID()], y[t.GlobalID()]
 	whole, fraction := math.Modf(a)

@@ -11,9 +11,8 @@ import (
 	"github.com/sworn/sworn/port/gpu"
 )
 
-// run: block=8 x=[64]0..9 sorted=[10]count out=[8]
-//
 //gpu:kernel
+//trial:run block=8 x=[64]0..9 sorted=[10]count out=[8]
 func Slices(t gpu.Thread, x, sorted []int16, out [][5]int) {
 	mine := x[t.GlobalID()*8:][:8]
 	slices.Reverse(mine)

@@ -9,9 +9,8 @@ import (
 	"github.com/sworn/sworn/port/gpu"
 )
 
-// run: grid=2 block=32 count=0 flags=0 highest=0
-//
 //gpu:kernel
+//trial:run grid=2 block=32 count=0 flags=0 highest=0
 func Counters(t gpu.Thread, count *int64, flags *uint32, highest *int32) {
 	atomic.AddInt64(count, int64(t.GlobalID())<<30)
 	atomic.OrUint32(flags, 1<<(t.GlobalID()%20))

@@ -15,9 +15,8 @@ type results struct {
 	same                   bool
 }
 
-// run: block=32 x=[32]any y=[32]any out=[32]
-//
 //gpu:kernel
+//trial:run block=32 x=[32]any y=[32]any out=[32]
 func Complex(t gpu.Thread, x, y []complex128, out []results) {
 	a, b := x[t.GlobalID()], y[t.GlobalID()]
 	out[t.GlobalID()] = results{-a + b, a * cmplx.Conj(b), a / b, complex64(a) * complex64(b) / 2i, a == b}

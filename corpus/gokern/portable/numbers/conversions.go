@@ -20,9 +20,8 @@ type converted struct {
 	u64                                            uint64
 }
 
-// run: block=24 n=[24]any x=[24]-127..127 out=[24]
-//
 //gpu:kernel
+//trial:run block=24 n=[24]any x=[24]-127..127 out=[24]
 func Convert(t gpu.Thread, n []int64, x []float64, out []converted) {
 	i, f := n[t.GlobalID()], x[t.GlobalID()]
 	out[t.GlobalID()] = converted{

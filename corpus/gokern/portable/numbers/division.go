@@ -20,9 +20,8 @@ type quotients struct {
 	h [2]int32
 }
 
-// run: block=35 x=[35]-128,-32768,-2147483648,-9223372036854775808,7,-7,0 y=[35]-1,1,3,-3,127 out=[35]
-//
 //gpu:kernel
+//trial:run block=35 x=[35]-128,-32768,-2147483648,-9223372036854775808,7,-7,0 y=[35]-1,1,3,-3,127 out=[35]
 func Divide(t gpu.Thread, x, y []int64, out []quotients) {
 	a, b := x[t.GlobalID()], y[t.GlobalID()]
 	out[t.GlobalID()] = quotients{

@@ -9,9 +9,8 @@ import (
 	"github.com/sworn/sworn/port/gpu"
 )
 
-// run: block=16 x=[16]1..2 out=[16]
-//
 //gpu:kernel
+//trial:run block=16 x=[16]1..2 out=[16]
 func Residue(t gpu.Thread, x []float64, out [][4]float64) {
 	v := x[t.GlobalID()]
 	square, narrow := math.FMA(v, v, 0), float32(v)

@@ -13,9 +13,8 @@ type shifted struct {
 	logical, narrow uint64
 }
 
-// run: block=28 x=[28]-1,0x1234567890abcdef,-0x7f6f5f4f3f2f1f0f count=[28]0,1,7,8,15,16,31,32,33,63,64,65,256,0x100000001 out=[28]
-//
 //gpu:kernel
+//trial:run block=28 x=[28]-1,0x1234567890abcdef,-0x7f6f5f4f3f2f1f0f count=[28]0,1,7,8,15,16,31,32,33,63,64,65,256,0x100000001 out=[28]
 func Shift(t gpu.Thread, x []int64, count []uint64, out []shifted) {
 	v, n := x[t.GlobalID()], count[t.GlobalID()]
 	out[t.GlobalID()] = shifted{

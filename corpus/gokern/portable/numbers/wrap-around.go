@@ -20,9 +20,8 @@ func mix[T integer](a, b int64) (sum int64) {
 	return sum
 }
 
-// run: block=24 a=[24]any b=[24]127,-128,32767,-32768,2147483647,-2147483648,9223372036854775807,-1 out=[24]
-//
 //gpu:kernel
+//trial:run block=24 a=[24]any b=[24]127,-128,32767,-32768,2147483647,-2147483648,9223372036854775807,-1 out=[24]
 func Wrap(t gpu.Thread, a, b []int64, out [][11]int64) {
 	x, y := b[t.GlobalID()], a[t.GlobalID()]
 	out[t.GlobalID()] = [...]int64{

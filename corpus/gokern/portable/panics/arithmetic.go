@@ -5,14 +5,13 @@ package main
 
 import "math/bits"
 
-// run: which=0 n=0
-// run: which=1 n=0
-// run: which=2 n=-1
-// run: which=3 n=0
-// run: which=4 n=0
-// run: which=0 n=2
-//
 //gpu:kernel
+//trial:run which=0 n=0
+//trial:run which=1 n=0
+//trial:run which=2 n=-1
+//trial:run which=3 n=0
+//trial:run which=4 n=0
+//trial:run which=0 n=2
 func Arithmetic(which, n int, out *int) {
 	switch which {
 	case 0:

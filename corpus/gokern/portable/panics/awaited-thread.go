@@ -5,10 +5,9 @@ package main
 
 import "github.com/sworn/sworn/port/gpu"
 
-// run: block=32 divisor=0
-// run: block=32 divisor=5
-//
 //gpu:kernel
+//trial:run block=32 divisor=0
+//trial:run block=32 divisor=5
 func Awaited(t gpu.Thread, divisor int32, out *int32) {
 	done := gpu.Shared[bool](t)
 	for round := 0; !*done; round++ {

@@ -12,10 +12,9 @@ func checked(v int32) int32 {
 	return [...]int32{1, 2, 3}[v%4]
 }
 
-// run: block=4 x=[4]0,1,41,2
-// run: block=4 x=[4]0,1,3,2
-//
 //gpu:kernel
+//trial:run block=4 x=[4]0,1,41,2
+//trial:run block=4 x=[4]0,1,3,2
 func Explicit(t gpu.Thread, x []int32) {
 	x[t.GlobalID()] = checked(x[t.GlobalID()])
 }

@@ -5,9 +5,8 @@ package main
 
 import "github.com/sworn/sworn/port/gpu"
 
-// run: grid=2 block=16 x=[31] y=[32]
-//
 //gpu:kernel
+//trial:run grid=2 block=16 x=[31] y=[32]
 func Index(t gpu.Thread, x, y []float32) {
 	y[t.GlobalID()] = x[t.GlobalID()]
 }

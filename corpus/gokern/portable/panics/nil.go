@@ -5,12 +5,11 @@ package main
 
 type cell struct{ pad, value int32 }
 
-// run: which=0
-// run: which=1
-// run: which=2
-// run: which=3
-//
 //gpu:kernel
+//trial:run which=0
+//trial:run which=1
+//trial:run which=2
+//trial:run which=3
 func Nil(which int, c *cell, none []int32) {
 	f := func() int32 { return 1 }
 	switch which {

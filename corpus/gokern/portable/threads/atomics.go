@@ -15,9 +15,8 @@ type totals struct {
 	wide                 float64
 }
 
-// run: grid=2 block=32 x=[64]any r=1000,0,1000,0,-1,0,0,0,0,0,0,0
-//
 //gpu:kernel
+//trial:run grid=2 block=32 x=[64]any r=1000,0,1000,0,-1,0,0,0,0,0,0,0
 func Atomics(t gpu.Thread, x []int64, r *totals) {
 	v := x[t.GlobalID()]
 	gpu.AtomicMin(&r.low, int32(v))

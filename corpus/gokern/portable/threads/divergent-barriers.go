@@ -5,9 +5,8 @@ package main
 
 import "github.com/sworn/sworn/port/gpu"
 
-// run: block=40 x=[40]count
-//
 //gpu:kernel
+//trial:run block=40 x=[40]count
 func Divergent(t gpu.Thread, x []int32) {
 	s, me := gpu.Shared[[40]int32](t), t.GlobalID()
 	for round := range me%3 + 1 {

@@ -5,9 +5,8 @@ package main
 
 import "github.com/sworn/sworn/port/gpu"
 
-// run: grid=2 block=48 x=[70]count
-//
 //gpu:kernel
+//trial:run grid=2 block=48 x=[70]count
 func EarlyReturn(t gpu.Thread, x []int32) {
 	s, me := gpu.Shared[[49]int32](t), t.ThreadIdx().X
 	if t.GlobalID() >= len(x) {

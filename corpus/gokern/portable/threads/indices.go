@@ -5,9 +5,8 @@ package main
 
 import "github.com/sworn/sworn/port/gpu"
 
-// run: grid=2,1,2 block=2,3,2 out=[48]
-//
 //gpu:kernel
+//trial:run grid=2,1,2 block=2,3,2 out=[48]
 func Indices(t gpu.Thread, out [][14]uint8) {
 	g, rows := t.GlobalIdx(), t.GridDim().Y*t.BlockDim().Y
 	r := &out[(g.Z*rows+g.Y)*t.GlobalSize()+t.GlobalID()]

@@ -5,9 +5,8 @@ package main
 
 import "github.com/sworn/sworn/port/gpu"
 
-// run: small=-5 big=-1 x=1234.5678
-//
 //gpu:kernel
+//trial:run small=-5 big=-1 x=1234.5678
 func Print(t gpu.Thread, small int8, big uint64, x float32) {
 	t.Printf("1 plain, 100%%\n")
 	t.Printf("2 %d %v %5d|%-5d|%05d %+d\n", small, big, small, small, small, -small)

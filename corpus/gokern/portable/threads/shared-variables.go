@@ -23,9 +23,8 @@ func blockSum(t gpu.Thread, v int64) int64 {
 	return s.total
 }
 
-// run: grid=3 block=5 x=[15]count
-//
 //gpu:kernel
+//trial:run grid=3 block=5 x=[15]count
 func TwoSums(t gpu.Thread, x []int64) {
 	v := x[t.GlobalID()]
 	x[t.GlobalID()] = blockSum(t, v)*1000 + blockSum(t, v*v)

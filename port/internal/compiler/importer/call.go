@@ -20,6 +20,10 @@ const (
 	maxReentries = 6
 )
 
+// recursesOnce are the library functions that call themselves only to fold one special
+// case into another, so that the inner call never makes a third.
+var recursesOnce = map[string]bool{"math.Pow": true, "math.pow": true}
+
 func (f *frame) call(v *ssa.Call) value {
 	if v.Call.IsInvoke() {
 		f.unsupported("interfaces")
@@ -88,7 +92,14 @@ func (f *frame) invoke(fn *ssa.Function, args, captured []value, indirect bool) 
 	depth, entries, throughFunc := 0, 0, indirect
 	for outer := f; outer != nil; outer = outer.caller {
 		if outer.fn == fn {
-			if entries++; !throughFunc || entries > maxReentries {
+			entries++
+			switch shallow := recursesOnce[fullName(fn)]; {
+			case shallow && entries > 1:
+				f.Emit(ir.Unreachable, ir.Void)
+				join := f.newJoin(fn.Signature.Results())
+				f.Block = join.block
+				return join.results
+			case !shallow && (!throughFunc || entries > maxReentries):
 				f.refuse("recursion is not supported in device code: %s calls itself", callee.site.Function)
 			}
 			throughFunc = false

@@ -34,10 +34,14 @@ func Steps(target ir.Target, arch int) []Step {
 		}
 	}
 	cpu := fmt.Sprintf("-mcpu=sm_%d", arch)
+	// Without fusing, every float operation names its rounding, which stops ptxas from fusing too.
+	codegen := []string{"-O3", cpu, "-fp-contract=off", "-nvptx-fma-level=0", "-enable-tail-merge=false"}
+	if 30 <= arch && arch < 70 {
+		codegen = append(codegen, "-mattr=+ptx60") // for barrier.sync, shfl.sync and vote.sync
+	}
 	return []Step{
 		{"optimize", "opt", []string{"-O3", cpu, "-vectorize-slp=false", "-vectorize-loops=false", "-S"}, ".opt.ll"},
-		// At this level every float operation names its rounding, which also stops ptxas from fusing.
-		{"codegen", "llc", []string{"-O3", cpu, "-fp-contract=off", "-nvptx-fma-level=0", "-enable-tail-merge=false"}, ".ptx"},
+		{"codegen", "llc", codegen, ".ptx"},
 	}
 }
 

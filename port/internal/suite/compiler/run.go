@@ -34,6 +34,8 @@ func (p *Program) Run(w io.Writer) (err error) {
 	launches, err := trial.Parse(fileName, p.source)
 	if err != nil {
 		return err
+	} else if len(launches) == 0 {
+		return errors.New("the file asks for no launch")
 	}
 	s := &session{Program: p}
 	devices := []driver.Device{simulator.Device(simulator.Options{Stdout: &s.printed})}

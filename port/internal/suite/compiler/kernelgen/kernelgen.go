@@ -84,7 +84,7 @@ func (g *generator) kernel(name string) {
 	}
 	g.line("")
 	g.line("//gpu:kernel")
-	g.line("//run: block=%d in=[%d]any real=[%[2]d]any out=[%d]", threads, inputs*threads, threads)
+	g.line("//trial:run block=%d in=[%d]any real=[%[2]d]any out=[%d]", threads, inputs*threads, threads)
 	g.line("func %s(t gpu.Thread, in []uint64, real []float64, out []uint64) {", name)
 	g.line("id := t.GlobalID()")
 	g.line("in, real = in[id*%d:][:%[1]d], real[id*%[1]d:][:%[1]d]", inputs)

@@ -3,7 +3,7 @@
 //
 // A line in a kernel's comment is one launch:
 //
-//	//run: grid=2 block=16,4 a=2.5 x=[128]-1..1 y=[128]
+//	//trial:run grid=2 block=16,4 a=2.5 x=[128]-1..1 y=[128]
 //
 // A parameter's value is an optional [LENGTH] for its slices, and a fill for its numbers:
 // nothing for zeros, a list to repeat, LOW..HIGH for random values, "count" for 0, 1, 2
@@ -23,7 +23,7 @@ import (
 	"github.com/sworn/sworn/port/gpu"
 )
 
-const directive = "//run:"
+const directive = "//trial:run"
 
 // A Launch is one run of a kernel.
 type Launch struct {
