@@ -1,6 +1,7 @@
 package freeze
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -36,12 +37,20 @@ type summary struct {
 	newWitness bool
 	names      [marks][]string
 	notes      map[string]int // cases by remark
+	first      *outcome.Result
+	varied     bool // some result is not the first one
 }
 
 func (s *summary) add(result frozen) {
 	s.names[result.mark] = append(s.names[result.mark], result.name)
 	if result.snap == nil {
 		return
+	}
+	for _, step := range result.snap.Steps {
+		for _, got := range step.Results {
+			s.first = cmp.Or(s.first, &got)
+			s.varied = s.varied || !got.Equal(*s.first)
+		}
 	}
 	for _, remark := range remarks {
 		if slices.ContainsFunc(result.snap.Steps, remark.applies) {
@@ -85,6 +94,9 @@ func (s *summary) print(out *console.Console) {
 		if n := s.notes[remark.text]; n > 0 {
 			out.Printf("  %s %s\n", console.Count(n, "case"), remark.text)
 		}
+	}
+	if s.cases > 1 && s.first != nil && !s.varied && s.first.Status != "0" {
+		out.Printf("  every case failed in the same way: the witness may lack a file; try \"doctor\"\n")
 	}
 }
 

@@ -80,7 +80,7 @@ func Read(path string) (*Suite, error) {
 }
 
 func parse(path string, text []byte) (*Suite, error) {
-	archive := txtar.Parse([]byte(strings.ReplaceAll(string(text), "\r\n", "\n")))
+	archive := txtar.Parse([]byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))))
 	s := &Suite{
 		Name: strings.TrimSuffix(filepath.Base(path), Ext), Path: path,
 		Ports: map[string][]string{}, Timeout: DefaultTimeout, Runs: 4,

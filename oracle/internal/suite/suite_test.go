@@ -46,7 +46,7 @@ func TestFaultsAreNamedWithTheirLine(t *testing.T) {
 // Stored snapshots hold this digest, so the way it is made is part of their format.
 func TestDigestIsStable(t *testing.T) {
 	const script = head + "normalize n stderr a b\nlayer l\nrun tool 'a b'\n-- data --\nrow\n"
-	for _, text := range []string{script, "# note\ntimeout 1s\n" + script, strings.ReplaceAll(script, "\n", "\r\n")} {
+	for _, text := range []string{script, "# note\ntimeout 1s\n" + script, strings.ReplaceAll(script, "\n", "\r\n"), strings.ReplaceAll(script, "\n", "\r")} {
 		if got := mustParse(t, text).Digest; got != "d6cb4c978c7745cd94e4" {
 			t.Errorf("%q has the digest %s", text, got)
 		}
