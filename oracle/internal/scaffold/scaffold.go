@@ -112,7 +112,9 @@ func readCommand(flag, text string) (shellLine, error) {
 func write(root, corpus string, files []file) error {
 	seen := map[string]bool{}
 	for _, f := range files {
-		if old, err := os.ReadFile(f.path); seen[f.path] || err == nil && !(strings.HasPrefix(f.path, corpus) && slices.Equal(old, f.data)) {
+		old, err := os.ReadFile(f.path)
+		sampleInPlace := strings.HasPrefix(f.path, corpus) && slices.Equal(old, f.data)
+		if seen[f.path] || err == nil && !sampleInPlace {
 			return fmt.Errorf("%s would be replaced; choose another --name, or rename the file", userfile.Short(f.path))
 		}
 		seen[f.path] = true
