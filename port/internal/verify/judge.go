@@ -98,6 +98,7 @@ func (v *verifier) judge(ctx context.Context, j *job.Job, onStore func(sim.Store
 	if err != nil {
 		return err
 	}
+	v.spent += t.want.Stats.WarpInstructions
 	if fault := t.want.Fault; fault != nil && fault.Kind == sim.Unsupported {
 		return fmt.Errorf("%w: %w", ErrUnsupported, fault)
 	} else if fault != nil {

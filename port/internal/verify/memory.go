@@ -69,7 +69,7 @@ func (t *trial) compareMemory(ctx context.Context) (*StoreDifference, error) {
 		return nil, nil
 	}
 	cells, tolerated, err := t.differingCells(ctx)
-	if err == nil && len(cells) > 0 && t.Request.Tolerance == nil && t.leavesResultsOpen() {
+	if err == nil && len(cells) > 0 && (t.Request.Tolerance == nil && t.leavesResultsOpen() || t.source.Kernel.Unspecified) {
 		tolerated += len(cells)
 		cells, err = t.beyondRounding(ctx, cells)
 		tolerated -= len(cells)

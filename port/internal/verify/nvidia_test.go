@@ -72,7 +72,11 @@ func readImage(t *testing.T, path string) job.Image {
 
 func (e *evidence) addFile(t *testing.T, stem string) {
 	source, machine := readImage(t, stem+".ptx"), readImage(t, stem+".cubin")
-	module, err := cubin.Load(machine.Data)
+	file, err := cubin.Parse(machine.Data)
+	if err != nil {
+		t.Fatal(err)
+	}
+	module, err := file.Module()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -92,7 +96,7 @@ func (e *evidence) addFile(t *testing.T, stem string) {
 		if err != nil {
 			t.Logf("%s: %v", kernel.Name, err)
 		} else if d := report.Difference; d != nil {
-			t.Errorf("%s differs on %s: fault %v, store %+v", kernel.Name, d.Inputs, d.Fault, d.Store)
+			t.Errorf("gpusim verify %s %s --kernel %s differs on %s", source.Name, machine.Name, kernel.Name, d.Inputs)
 		}
 		e.Lock()
 		e.kernels[verdict] = append(e.kernels[verdict], kernel.Name)

@@ -45,7 +45,7 @@ func (t *trial) beyondRounding(ctx context.Context, cells []cell) (rest []cell, 
 		switch s := strays[i]; {
 		case s.wild:
 			err = fmt.Errorf("%w, as at %s", ErrSensitive, t.place(c))
-		case c.Kind == ptx.Float && math.Abs(c.float(c.in(t.want))-c.float(c.in(t.got))) <= strayFactor*s.largest && s.largest > 0:
+		case c.Kind == ptx.Float && math.Abs(c.float(c.in(t.want))-c.float(c.in(t.got))) <= strayFactor*s.largest && s.largest > 0 && t.Report.Tolerance > 0 && t.Request.Tolerance == nil:
 		default:
 			rest = append(rest, c)
 		}

@@ -28,7 +28,7 @@ var (
 	ErrUnsupported   = errors.New("the simulator cannot run the kernel")
 	ErrNoReference   = errors.New("the PTX does not finish on these inputs")
 	ErrRace          = errors.New("the outcome depends on the order of threads")
-	ErrSensitive     = errors.New("the outcome depends on roundings that PTX leaves open")
+	ErrSensitive     = errors.New("the outcome depends on what PTX leaves open (roundings, clocks, division by zero)")
 	ErrNoInputs      = errors.New("no made-up input suits the kernel")
 )
 
@@ -62,6 +62,7 @@ type verifier struct {
 	source, machine *job.Session
 	lines           []int // the PTX line of each machine instruction, if known
 	ran             map[int]bool
+	spent           int64 // warp instructions of the PTX
 }
 
 // Run compares the two sides. An error means that there is no verdict.
@@ -131,6 +132,9 @@ func (v *verifier) judgeGiven(ctx context.Context) error {
 // seededSteps is a block's budget on made-up inputs, which may well ask for a very long loop.
 const seededSteps = 500_000
 
+// seededTotal is how many such budgets the PTX may spend before no more inputs are tried.
+const seededTotal = 8
+
 func (v *verifier) judgeSeeded(ctx context.Context) error {
 	module, err := ptx.Parse(v.PTX.Name, v.PTX.Data)
 	if err != nil {
@@ -148,7 +152,7 @@ func (v *verifier) judgeSeeded(ctx context.Context) error {
 	}
 	var refusal error
 	stored := false
-	for recipe := 0; recipe < seeded.Recipes && v.Difference == nil; recipe++ {
+	for recipe := 0; recipe < seeded.Recipes && v.Difference == nil && v.spent < seededTotal*v.Job.Launch.Steps; recipe++ {
 		digests, err := v.judgeRecipe(ctx, maker, recipe)
 		switch {
 		case errors.Is(err, ErrRace), errors.Is(err, ErrSensitive):
@@ -169,8 +173,8 @@ func (v *verifier) judgeSeeded(ctx context.Context) error {
 
 // judgeRecipe returns, for each variant that it could judge, a digest of the stores: 0 for none.
 func (v *verifier) judgeRecipe(ctx context.Context, maker *seeded.Maker, recipe int) (digests []uint64, err error) {
-	const variants, prime = 2, 0x100000001b3
-	for variant := 0; variant < variants && v.Difference == nil; variant++ {
+	const prime = 0x100000001b3
+	for variant := 0; variant < seeded.Variants(recipe) && (variant < 2 || v.spent < v.Job.Launch.Steps) && v.Difference == nil; variant++ {
 		j := maker.Job(recipe, variant)
 		for name := range j.Variables {
 			if _, found := v.machine.Module.Symbol(name); !found {

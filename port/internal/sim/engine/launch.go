@@ -57,6 +57,8 @@ type Kernel struct {
 	Approximates bool
 	// Fuses is set if products and sums may be fused (PTX), or some are (machine code).
 	Fuses bool
+	// Unspecified is set if the PTX may read a clock, or divide an integer by zero.
+	Unspecified bool
 	// Ordered is set if blocks are meant to affect each other or the host
 	// (global atomics, printf), so running them at once is not worth trying.
 	Ordered bool
@@ -90,7 +92,8 @@ type Launch struct {
 	// and last block first. A kernel without races has the same outcome.
 	Interleave bool
 	// Nudge, if not 0, seeds other valid results for the PTX instructions whose
-	// results are open: approximate ones, and products that may be fused.
+	// results are open: approximate ones, products that may be fused, clocks and
+	// quotients by zero.
 	Nudge   uint64
 	Trace   *Trace
 	OnStore func(Store) // sees every write to global memory, in order

@@ -213,6 +213,9 @@ func (in *instruction) readPair(o *sass.Operand) slot {
 	case sass.KindImmediate:
 		return in.read(o)
 	case sass.KindConstant:
+		if o.Value%8 == 4 { // the upper word alone, which is how NVIDIA stores a short double
+			return in.wide(join, in.temp(), zero, in.read(o))
+		}
 		return in.wide(join, in.temp(), in.read(o), in.constant(int(o.Bank), int(o.Value)+4))
 	}
 	return in.wide(join, in.temp(), slot(o.Reg), following(o.Reg, 1))

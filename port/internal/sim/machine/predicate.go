@@ -124,6 +124,17 @@ func (in *instruction) lastPredicate() predicate {
 func lowerSetPredicate(in *instruction) {
 	t, with, logic := in.testOf(in.Operands[2:]), in.lastPredicate(), in.Attr(sass.Combine)
 	p, q := in.writePredicate(&in.Operands[0]), in.writePredicate(&in.Operands[1])
+	if in.Name == "PSETP" {
+		// No NVIDIA-built code that is known uses this second result. It groups the inputs as
+		// asfermi, the only description of it on these chips, orders them: last first.
+		a, b, outer := predicateOf(&in.Operands[2]), predicateOf(&in.Operands[3]), in.Attr(sass.Logic)
+		in.emit(func(x *executor, mask uint32) {
+			first, second := combine(logic, t(x, mask), x.holds(with)), combine(outer, ^combine(logic, x.holds(with), x.holds(b)), x.holds(a))
+			x.setPredicate(p, first, mask)
+			x.setPredicate(q, second, mask)
+		})
+		return
+	}
 	in.emit(func(x *executor, mask uint32) {
 		outcome, other := t(x, mask), x.holds(with)
 		x.setPredicate(p, combine(logic, outcome, other), mask)

@@ -39,7 +39,7 @@ type function struct {
 	callees         []*function
 	callsIndirectly bool
 
-	ordered, approximates, mayFuse bool // see engine.Kernel
+	ordered, approximates, mayFuse, unspecified bool // see engine.Kernel
 }
 
 // A guard selects the lanes that execute an instruction.

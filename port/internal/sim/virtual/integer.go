@@ -39,9 +39,9 @@ func lowerInteger(in *instruction) {
 	case "mul", "mad":
 		lowerMultiply(in, t)
 	case "div":
-		in.compute(n.Quotient, t, t, t)
+		in.divide(n.Quotient, t)
 	case "rem":
-		in.compute(n.Remainder, t, t, t)
+		in.divide(n.Remainder, t)
 	case "abs":
 		in.compute(func(a, _, _ uint64) uint64 { return n.AbsDiff(a, 0) }, t, t)
 	case "neg":

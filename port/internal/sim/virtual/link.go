@@ -41,6 +41,7 @@ func (m *module) link(entry *function) *engine.Kernel {
 	for _, fn := range m.reachable(entry) {
 		kernel.Ordered = kernel.Ordered || fn.ordered
 		kernel.Approximates = kernel.Approximates || fn.approximates
+		kernel.Unspecified = kernel.Unspecified || fn.unspecified
 		kernel.Fuses = kernel.Fuses || fn.mayFuse
 		for _, v := range fn.linked {
 			switch _, placed := p.offsets[v]; {

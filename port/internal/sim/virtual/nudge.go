@@ -4,12 +4,16 @@ import (
 	"math"
 
 	"github.com/sworn/sworn/port/internal/ptx"
+	"github.com/sworn/sworn/port/internal/sim/alu"
 	"github.com/sworn/sworn/port/internal/sim/engine"
 	"github.com/sworn/sworn/port/internal/sim/ieee"
 )
 
 // approximationError is how many units in the last place a nudge moves an approximate result.
 const approximationError = 2
+
+// mixer spreads a small number over all bits.
+const mixer = 0x9e3779b97f4a7c15
 
 // approximately runs lower, for an instruction whose result the ISA only bounds.
 func (in *instruction) approximately(t ptx.Type, lower func()) {
@@ -43,7 +47,6 @@ func (x *executor) nudged(mask uint32) uint32 {
 // nudge moves the instruction's result up or down, as Launch.Nudge and the
 // result decide. So equal results stay equal.
 func (in *instruction) nudge(t ptx.Type, distance uint64, isOpen func(x *executor, lane int) bool) {
-	const mixer = 0x9e3779b97f4a7c15
 	results := in.listing[in.pc].written
 	if len(results) == 0 {
 		return
@@ -62,5 +65,20 @@ func (in *instruction) nudge(t ptx.Type, distance uint64, isOpen func(x *executo
 				x.r[d][lane] -= distance
 			}
 		}
+	})
+}
+
+// divide lowers div and rem on integers. With a divisor of zero any result is right.
+func (in *instruction) divide(f alu.Scalar, t ptx.Type) {
+	in.fn.unspecified = true
+	d, sources := in.operands(t, t, t)
+	result, divisor := in.scalar(f, in.temp(), sources...), sources[1]
+	in.emit(func(x *executor, mask uint32) {
+		for lane := range engine.EachLane(x.nudged(mask)) {
+			if intOf(t).Extend(x.r[divisor][lane]) == 0 {
+				x.r[result][lane] = x.Block.Launch.Nudge * mixer >> (x.Block.Launch.Nudge % 2 * 61)
+			}
+		}
+		x.r[d].Merge(x.r[result], mask)
 	})
 }

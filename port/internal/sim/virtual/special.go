@@ -45,7 +45,10 @@ func (in *instruction) readSpecial(name, suffix string) slot {
 // readClock counts the warp's instructions, of which a block's are all charged at its start.
 func (in *instruction) readClock(shift int) slot {
 	d, b, before := in.temp(), in.current, in.current.count
-	in.emit(func(x *executor, _ uint32) { x.r[d].Fill(uint64(x.Steps-int64(b.count-before)) >> shift) })
+	in.fn.unspecified = true
+	in.emit(func(x *executor, _ uint32) {
+		x.r[d].Fill(uint64(x.Steps-int64(b.count-before)) * (1 + x.Block.Launch.Nudge) >> shift)
+	})
 	return d
 }
 

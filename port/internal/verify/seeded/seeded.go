@@ -114,6 +114,7 @@ type spread struct{ low, high uint64 }
 
 var (
 	anyValue = spread{}
+	edges    = spread{1, 0} // zeros, extremes, infinities and the like
 	index    = spread{0, 31}
 )
 
@@ -133,10 +134,20 @@ var recipes = [...]recipe{
 	{32, 2, spread{1, 1}, index},
 	{64, 1, spread{8, 8}, spread{0, 7}},
 	{4, 1, spread{2, 2}, spread{0, 1}},
+	{1, 1, edges, edges},
+	{64, 1, spread{64, 64}, edges},
 }
 
 // Recipes is the number of recipes.
 const Recipes = len(recipes)
+
+// Variants returns how many variants of a recipe are worth running: more of the cheap ones.
+func Variants(number int) int {
+	if recipes[number].threads == 1 {
+		return 12
+	}
+	return 2
+}
 
 // Job returns a launch. Variants of a recipe have the same shape and integer
 // arguments, unless those are all the input, and differ in everything else.
@@ -179,15 +190,26 @@ func shape(count uint32, axes int) sim.Dim {
 }
 
 func (s spread) fill(random *rand.Rand, t ptx.Type, size int) []byte {
+	const period = 2039 // elements; a prime, so that no likely slip of an index finds the same value
 	data := make([]byte, size)
-	for rest := data; len(rest) >= t.Size(); rest = rest[t.Size():] {
+	drawn := data[:min(size, period*t.Size())]
+	for rest := drawn; len(rest) >= t.Size(); rest = rest[t.Size():] {
 		engine.Put(rest[:t.Size()], s.draw(random, t))
+	}
+	for at := len(drawn); at < size; {
+		at += copy(data[at:], drawn)
 	}
 	return data
 }
 
 func (s spread) draw(random *rand.Rand, t ptx.Type) uint64 {
-	switch {
+	switch sign := uint64(1) << (t.Bits - 1); {
+	case t.Kind == ptx.Float && s == edges:
+		f := ieee.Format(t.Bits)
+		one := f.Round(1, ieee.Nearest)
+		return pick(random, 0, 1, one, one+1, one+one>>8, f.Round(2.5, ieee.Nearest), f.Infinity()-1, f.Infinity(), f.NaN()) | pick(random, 0, sign)
+	case s == edges:
+		return pick(random, 0, 1, 2, 31, 32, 255, 1<<19, sign>>(t.Bits/2-1)) ^ pick(random, 0, 0, sign, sign-1, sign<<1-1)
 	case t.Kind == ptx.Float && s == anyValue:
 		return ieee.Format(t.Bits).Round(8*random.Float64()-4, ieee.Nearest)
 	case t.Kind == ptx.Float:
@@ -197,3 +219,5 @@ func (s spread) draw(random *rand.Rand, t ptx.Type) uint64 {
 	}
 	return s.low + random.Uint64N(s.high-s.low+1)
 }
+
+func pick(random *rand.Rand, values ...uint64) uint64 { return values[random.IntN(len(values))] }
