@@ -91,6 +91,7 @@ func describeStatement(m *ir.Module, s ir.Statement) string {
 	for _, length := range v.Dimensions {
 		line += fmt.Sprintf(" [%d]", length)
 	}
+	line += when(v.Values != 0 && v.Dimensions == nil, " [1]")
 	return words(line, when(v.Align != 1, fmt.Sprint("align=", v.Align)), when(v.Values != 0, fmt.Sprint("values=", v.Values)), when(v.Extern, "extern"))
 }
 

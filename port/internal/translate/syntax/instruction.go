@@ -317,8 +317,11 @@ func (p *parser) barrier() {
 	if p.acceptOneOf(ir.ReductionNames, &p.in.Option) {
 		p.dataType()
 	}
-	for p.atOperand() {
+	// The guard, the opcode, two qualifiers and each operand stay on the original's stack.
+	outer := p.depth
+	for p.depth += 4; p.atOperand(); p.push() {
 		p.operand()
 	}
+	p.depth = outer
 	p.rest(";")
 }
