@@ -84,12 +84,14 @@ func (a *assembler) encodeIndirect(register, target Field, operand token) {
 	a.encodeOperand(register, operand.text[:end])
 	rest := operand.from(end).skipBlanks()
 	a.point(rest)
-	switch {
-	case a.failed:
+	// Quirk runaway-target: after a blank, the search for the target goes on in
+	// the next lines, and takes a directive for a label.
+	switch next := skipBlanks(a.source[rest.offset:]); {
 	case rest.text != "":
 		a.encodeOperand(target, rest.text)
-	case end < len(operand.text) && charAt(skipBlanks(a.source[rest.offset:]), 0) == '!':
-		// Quirk runaway-target: a directive on the next line is taken for a label.
+	case next == "":
+		a.failf("the source ends before the target; write BRX R0 0x10")
+	case end < len(operand.text) && next[0] == '!':
 		a.refer(target, "")
 	default:
 		a.failf("the target is missing; write BRX R0 0x10")
