@@ -152,7 +152,7 @@ func (v *verifier) judgeSeeded(ctx context.Context) error {
 	}
 	var refusal error
 	stored := false
-	for recipe := 0; recipe < seeded.Recipes && v.Difference == nil && v.spent < seededTotal*v.Job.Launch.Steps; recipe++ {
+	for recipe := 0; recipe < seeded.Recipes && v.Difference == nil && v.spent/seededTotal < v.Job.Launch.Steps; recipe++ {
 		digests, err := v.judgeRecipe(ctx, maker, recipe)
 		switch {
 		case errors.Is(err, ErrRace), errors.Is(err, ErrSensitive):

@@ -43,8 +43,8 @@ func Bit(b bool) uint64 {
 
 // Ballot returns the mask of the lanes whose low bit is set.
 func Ballot(p *Lanes) (mask uint32) {
-	for lane := 0; lane < engine.WarpSize; lane += 4 {
-		mask |= uint32(p[lane]&1|p[lane+1]&1<<1|p[lane+2]&1<<2|p[lane+3]&1<<3) << lane
+	for lane := 0; lane <= engine.WarpSize-4; lane += 4 {
+		mask = mask>>4 | uint32(p[lane]&1+p[lane+1]&1*2+p[lane+2]&1*4+p[lane+3]&1*8)<<28
 	}
 	return mask
 }
@@ -54,8 +54,11 @@ func Move(d, a, _, _ *Lanes) { *d = *a }
 
 // Add is d = a + b.
 func Add(d, a, b, _ *Lanes) {
-	for i := 0; i < len(d); i += 2 {
-		d[i], d[i+1] = a[i]+b[i], a[i+1]+b[i+1]
+	for i := 0; i < len(d)-3; i += 4 {
+		d[i] = a[i] + b[i]
+		d[i+1] = a[i+1] + b[i+1]
+		d[i+2] = a[i+2] + b[i+2]
+		d[i+3] = a[i+3] + b[i+3]
 	}
 }
 

@@ -66,9 +66,25 @@ func (r Relation) CompareInts(t Int) Wide {
 		if r == Greater {
 			a, b = b, a
 		}
+		if t.Bits == 32 {
+			lessWords(d, a, b, uint32(sign), invert)
+			return
+		}
 		for i := range d {
 			d[i] = Bit(a[i]&width^sign < b[i]&width^sign) ^ invert
 		}
+	}
+}
+
+// lessWords takes the borrow of a subtraction for the outcome. Inlined in a closure it is slower.
+//
+//go:noinline
+func lessWords(d, a, b *Lanes, sign uint32, invert uint64) {
+	for i := 0; i < len(d)-3; i += 4 {
+		d[i] = (uint64(uint32(a[i])^sign)-uint64(uint32(b[i])^sign))>>63 ^ invert
+		d[i+1] = (uint64(uint32(a[i+1])^sign)-uint64(uint32(b[i+1])^sign))>>63 ^ invert
+		d[i+2] = (uint64(uint32(a[i+2])^sign)-uint64(uint32(b[i+2])^sign))>>63 ^ invert
+		d[i+3] = (uint64(uint32(a[i+3])^sign)-uint64(uint32(b[i+3])^sign))>>63 ^ invert
 	}
 }
 

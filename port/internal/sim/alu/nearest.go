@@ -58,10 +58,11 @@ func fmaSingle(d, a, b, c *Lanes) {
 		smallest, largest = 1023 - 126, 1023 + 127 // exponents
 	)
 	var hard uint32
+	_, _, _, _ = d[0], a[0], b[0], c[0] // checks for nil once, not in the loop
 	for i := range d {
 		sum := float64(ieee.Float32(a[i]))*float64(ieee.Float32(b[i])) + float64(ieee.Float32(c[i]))
 		bits := math.Float64bits(sum)
-		if bits&dropped == halfway || bits<<1>>53-smallest > largest-smallest && bits<<1 != 0 {
+		if bits&dropped == halfway || bits<<1>>53-smallest > largest-smallest && sum != 0 {
 			hard |= 1 << i
 			continue
 		}

@@ -50,7 +50,7 @@ func (w *Warp) loadWords(a *Access, addr *Lanes, mask uint32, dst *Lanes) uint32
 	if len(data) < 4 {
 		return mask
 	}
-	addrMask, last := a.AddrMask, uint64(len(data)-4)
+	_, addrMask, last := dst[0], a.AddrMask, uint64(len(data)-4)
 	if mask == AllLanes && addrMask == ^uint64(0) && !a.Signed && w.Block.footprint == nil {
 		for lane := range WarpSize {
 			at := addr[lane] + offset
@@ -80,6 +80,25 @@ func (w *Warp) loadWords(a *Access, addr *Lanes, mask uint32, dst *Lanes) uint32
 		}
 	}
 	return mask
+}
+
+// LoadWord is the commonest Load of machine code: all lanes read a word from one
+// allocation, and have the halves of its address in two registers. It returns the
+// lanes that it has left undone.
+func (w *Warp) LoadWord(a *Access, low, high, dst *Lanes) uint32 {
+	data, offset := w.window(a, uint64(uint32(low[0]))|high[0]<<32)
+	if len(data) < 4 || w.Block.footprint != nil {
+		return AllLanes
+	}
+	_, last := dst[0], uint64(len(data)-4)
+	for lane := range WarpSize {
+		at := uint64(uint32(low[lane])) + high[lane]<<32 + offset
+		if at > last || at&3 != 0 {
+			return AllLanes << lane
+		}
+		dst[lane] = uint64(binary.LittleEndian.Uint32(data[at : at+4 : at+4]))
+	}
+	return 0
 }
 
 // window returns the shared or global memory that a register points into, and

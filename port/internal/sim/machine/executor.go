@@ -98,11 +98,11 @@ func (x *executor) follow(p path) {
 		x.ops[p.pc-1].resume(x, p.mask)
 	}
 	observed := p.mask&x.Traced != 0 || x.Block.Launch.OnInstruction != nil
-	for ops := x.ops; ; {
+	for ops, first := x.ops, p.pc; ; {
 		o := &ops[p.pc]
 		x.PC = p.pc
 		p.pc++
-		x.Count(1, p.mask)
+		x.Steps++ // for the clock; Count does the rest, which is too slow for each op
 		mask := p.mask & x.holds(o.guard)
 		if o.condition != nil {
 			mask = x.meeting(o.condition, mask)
@@ -121,6 +121,8 @@ func (x *executor) follow(p path) {
 		if o.leave == nil || mask == 0 {
 			continue
 		}
+		x.Steps -= int64(p.pc - first)
+		x.Count(p.pc-first, p.mask)
 		if staying := p.mask &^ mask; staying != 0 {
 			x.paths = append(x.paths, path{pc: p.pc, mask: staying, top: p.top})
 		}

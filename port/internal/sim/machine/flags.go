@@ -50,6 +50,7 @@ func (in *instruction) conditionOf(number int64) func(code uint64) bool {
 	if number >= firstGraphics && number <= lastGraphics {
 		in.refuse(engine.Unsupported, "a condition of the graphics pipeline")
 	}
+	in.testsConditions = true
 	return func(code uint64) bool {
 		z, s, c, o := isZero(code), code&(signBit|nanBit) != 0, code&carryBit != 0, code&overflowBit != 0
 		return [...]bool{

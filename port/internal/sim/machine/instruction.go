@@ -222,7 +222,7 @@ func (in *instruction) readPair(o *sass.Operand) slot {
 }
 
 func join(d, low, high, _ *lanes) {
-	for i := 0; i < len(d); i += 2 {
+	for i := 0; i < len(d)-1; i += 2 {
 		d[i], d[i+1] = uint64(uint32(low[i]))|high[i]<<32, uint64(uint32(low[i+1]))|high[i+1]<<32
 	}
 }

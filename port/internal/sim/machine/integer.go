@@ -41,7 +41,16 @@ func (in *instruction) sum(a, b slot, negateA, negateB bool) {
 	case plain && extended && carry == 0:
 		in.wide(addCarry, d, a, b, flags)
 	case !saturates && !extended && carry == 0:
-		in.wide(alu.Move, d, in.wide(addSettingFlags, flags, a, b))
+		p := in.program
+		in.emit(func(x *executor, mask uint32) {
+			if mask == engine.AllLanes && !p.testsConditions {
+				addKeepingCarry(x.r[d], x.r[a], x.r[b], x.r[flags])
+				return
+			}
+			addSettingFlags(&x.spare, x.r[a], x.r[b])
+			x.r[d].Merge(&x.spare, mask)
+			x.r[flags].Merge(&x.spare, mask)
+		})
 	default:
 		code := in.scalar(func(a, b, old uint64) uint64 {
 			if !extended {
@@ -67,15 +76,29 @@ func addWords(a, b, carry uint64) uint64 {
 	return sum | (a^sum)&(b^sum)&signBit<<2
 }
 
-func addSettingFlags(d, a, b, _ *lanes) {
+// addKeepingCarry leaves out the overflow, which only a condition can see.
+func addKeepingCarry(d, a, b, code *lanes) {
+	for i := 0; i < len(d)-3; i += 4 {
+		code[i] = uint64(uint32(a[i])) + uint64(uint32(b[i]))
+		code[i+1] = uint64(uint32(a[i+1])) + uint64(uint32(b[i+1]))
+		code[i+2] = uint64(uint32(a[i+2])) + uint64(uint32(b[i+2]))
+		code[i+3] = uint64(uint32(a[i+3])) + uint64(uint32(b[i+3]))
+	}
+	*d = *code
+}
+
+func addSettingFlags(d, a, b *lanes) {
 	for i := range d {
 		d[i] = addWords(a[i], b[i], 0)
 	}
 }
 
 func addCarry(d, a, b, code *lanes) {
-	for i := 0; i < len(d); i += 2 {
-		d[i], d[i+1] = a[i]+b[i]+code[i]>>32&1, a[i+1]+b[i+1]+code[i+1]>>32&1
+	for i := 0; i < len(d)-3; i += 4 {
+		d[i] = a[i] + b[i] + code[i]>>32&1
+		d[i+1] = a[i+1] + b[i+1] + code[i+1]>>32&1
+		d[i+2] = a[i+2] + b[i+2] + code[i+2]>>32&1
+		d[i+3] = a[i+3] + b[i+3] + code[i+3]>>32&1
 	}
 }
 

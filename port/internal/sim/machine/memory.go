@@ -76,7 +76,24 @@ func (in *instruction) storeOf() transfer {
 	return t
 }
 
-func lowerLoad(in *instruction)  { in.emit(in.loadOf().load) }
+func lowerLoad(in *instruction) {
+	t, base := in.loadOf(), in.Operands[1].Reg
+	if !in.Has(sass.Wide) || in.Attr(sass.Size) != sass.Size32 {
+		in.emit(t.load)
+		return
+	}
+	joinAddress, low, high := in.steps[0], slot(base), following(base, 1)
+	in.steps[0] = func(x *executor, mask uint32) {
+		if mask == engine.AllLanes {
+			mask = x.LoadWord(t.Access, x.r[low], x.r[high], x.r[t.data[0]])
+		}
+		if mask != 0 {
+			joinAddress(x, mask)
+			t.load(x, mask)
+		}
+	}
+}
+
 func lowerStore(in *instruction) { in.emit(in.storeOf().store) }
 
 // A lock guards a word. These chips build atomics on shared memory from locks.

@@ -77,7 +77,7 @@ type program struct {
 	immediates map[uint64]slot
 	constants  map[bankWord]slot
 
-	readsStack, usesLocal, calls bool
+	readsStack, usesLocal, calls, testsConditions bool
 }
 
 func newProgram(m *module, entry *function, kernel *engine.Kernel) *program {
