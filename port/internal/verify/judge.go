@@ -91,12 +91,19 @@ func machineSteps(limit, sourceSteps int64) int64 {
 	return min(1_000_000+2000*sourceSteps, max(cmp.Or(limit, sim.DefaultSteps), 1_000_000+100*sourceSteps))
 }
 
-// judge compares one launch, and adds what it finds to the report.
-func (v *verifier) judge(ctx context.Context, j *job.Job, onStore func(sim.Store)) (err error) {
+// judge compares one launch, and adds what it finds to the report. The digest may be nil.
+func (v *verifier) judge(ctx context.Context, j *job.Job, effects *digest) (err error) {
 	t := &trial{verifier: v, sourceJob: *j, machineJob: *j}
-	t.want, err = t.run(ctx, v.source, func(l *sim.Launch) { l.Trace, l.OnStore = j.Launch.Trace, onStore })
+	t.want, err = t.run(ctx, v.source, func(l *sim.Launch) {
+		if l.Trace = j.Launch.Trace; effects != nil {
+			l.OnStore = func(s sim.Store) { effects.add(s.Data) }
+		}
+	})
 	if err != nil {
 		return err
+	}
+	if effects != nil {
+		effects.add([]byte(t.want.printed))
 	}
 	v.spent += t.want.Stats.WarpInstructions
 	if fault := t.want.Fault; fault != nil && fault.Kind == sim.Unsupported {

@@ -171,9 +171,8 @@ func (v *verifier) judgeSeeded(ctx context.Context) error {
 	return fmt.Errorf("%w, so give it --arg: %w", ErrNoInputs, cmp.Or(refusal, errors.New("it stores nothing on any of them")))
 }
 
-// judgeRecipe returns, for each variant that it could judge, a digest of the stores: 0 for none.
-func (v *verifier) judgeRecipe(ctx context.Context, maker *seeded.Maker, recipe int) (digests []uint64, err error) {
-	const prime = 0x100000001b3
+// judgeRecipe returns, for each variant that it could judge, the digest of its effects.
+func (v *verifier) judgeRecipe(ctx context.Context, maker *seeded.Maker, recipe int) (digests []digest, err error) {
 	for variant := 0; variant < seeded.Variants(recipe) && (variant < 2 || v.spent < v.Job.Launch.Steps) && v.Difference == nil; variant++ {
 		j := maker.Job(recipe, variant)
 		for name := range j.Variables {
@@ -181,16 +180,21 @@ func (v *verifier) judgeRecipe(ctx context.Context, maker *seeded.Maker, recipe 
 				delete(j.Variables, name)
 			}
 		}
-		var digest uint64
-		err := v.judge(ctx, j, func(s sim.Store) {
-			for _, b := range s.Data {
-				digest = (digest+uint64(b))*prime | 1<<63
-			}
-		})
-		if err != nil {
+		var effects digest
+		if err := v.judge(ctx, j, &effects); err != nil {
 			return digests, err
 		}
-		digests = append(digests, digest)
+		digests = append(digests, effects)
 	}
 	return digests, nil
+}
+
+// A digest stands for what a kernel stores and prints. It is 0 if that is nothing.
+type digest uint64
+
+func (d *digest) add(data []byte) {
+	const prime = 0x100000001b3
+	for _, b := range data {
+		*d = (*d+digest(b))*prime | 1<<63
+	}
 }

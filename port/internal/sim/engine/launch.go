@@ -89,7 +89,8 @@ type Launch struct {
 	Steps       int64     // warp instructions for each block; 0 means DefaultSteps
 	Workers     int       // 0 means one for each core; the outcome is the same
 	// Interleave picks another valid schedule: warps take short turns, last warp
-	// and last block first. A kernel without races has the same outcome.
+	// and last block first, and in PTX that does not count on lockstep (volatile
+	// accesses, shuffles, votes) so do lanes. A kernel without races has the same outcome.
 	Interleave bool
 	// Nudge, if not 0, seeds other valid results for the PTX instructions whose
 	// results are open: approximate ones, products that may be fused, clocks and

@@ -57,24 +57,30 @@ type function struct {
 
 // Load lowers a cubin's kernels and allocates its variables.
 func Load(memory *engine.Memory, image []byte, options Options) (*engine.Module, error) {
-	m := &module{Options: options, memory: memory, loaded: &engine.Module{}, sections: map[string]placed{}, functions: map[string]*function{}}
-	if err := m.load(image); err != nil {
+	file, err := cubin.Parse(image)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", options.File, err)
+	}
+	if arch := file.Arch(); arch != 20 && arch != 21 && arch != 30 {
+		return nil, fmt.Errorf("%s: code for sm_%d is not supported; only sm_20, sm_21 and sm_30 can run", options.File, arch)
+	}
+	source, err := file.Module()
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", options.File, err)
+	}
+	source.Addresses64 = source.Addresses64 || file.Is64 // before CUDA 4 there was no flag
+	return loadModule(memory, source, options)
+}
+
+func loadModule(memory *engine.Memory, source *cubin.Module, options Options) (*engine.Module, error) {
+	m := &module{Options: options, source: source, memory: memory, loaded: &engine.Module{}, sections: map[string]placed{}, functions: map[string]*function{}}
+	if err := m.load(); err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", options.File, err), memory.Unload(m.loaded))
 	}
 	return m.loaded, nil
 }
 
-func (m *module) load(image []byte) error {
-	file, err := cubin.Parse(image)
-	if err != nil {
-		return err
-	}
-	if arch := file.Arch(); arch != 20 && arch != 21 && arch != 30 {
-		return fmt.Errorf("code for sm_%d is not supported; only sm_20, sm_21 and sm_30 can run", arch)
-	}
-	if m.source, err = file.Module(); err != nil {
-		return err
-	}
+func (m *module) load() error {
 	if err := m.allocate(); err != nil {
 		return err
 	}

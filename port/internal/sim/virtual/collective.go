@@ -39,7 +39,7 @@ func (in *instruction) collect(c *collective, sync bool, result ptx.Type) {
 			x.convene()
 		})
 	} else {
-		c.members = in.constant(uint64(engine.AllLanes))
+		c.members, in.fn.lockstep = in.constant(uint64(engine.AllLanes)), true
 		in.emit(func(x *executor, mask uint32) { c.finish(x.r, x.r[c.value], mask, mask) })
 	}
 	if result.Bits > 0 {
@@ -127,6 +127,7 @@ func lowerMatch(in *instruction) {
 
 func lowerActiveMask(in *instruction) {
 	d, _ := in.operands(in.typ("b32 "))
+	in.fn.lockstep = true
 	in.emit(func(x *executor, mask uint32) {
 		x.spare.Fill(uint64(mask))
 		x.r[d].Merge(&x.spare, mask)

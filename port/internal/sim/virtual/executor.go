@@ -1,6 +1,8 @@
 package virtual
 
 import (
+	"math/bits"
+
 	"github.com/sworn/sworn/port/internal/sim/alu"
 	"github.com/sworn/sworn/port/internal/sim/engine"
 )
@@ -11,6 +13,7 @@ type executor struct {
 	program *program
 	r       []*lanes // the slots of the running function
 	spare   lanes
+	solo    bool // lanes run each block one at a time
 
 	instances []*instance // by function; made on the first call
 	made      []*instance
@@ -46,7 +49,7 @@ type path struct {
 
 // NewExecutor implements engine.Program.
 func (p *program) NewExecutor(w *engine.Warp) engine.Executor {
-	x := &executor{Warp: w, program: p, instances: make([]*instance, len(p.functions))}
+	x := &executor{Warp: w, program: p, instances: make([]*instance, len(p.functions)), solo: w.Block.Launch.Interleave && !p.lockstep}
 	x.root = frame{fn: p.entry, instance: x.instance(p.entry)}
 	return x
 }
@@ -179,8 +182,10 @@ func (x *executor) take(held uint32) (path, bool) {
 		return path{}, false
 	}
 	taken := *best
-	taken.mask &^= held
-	if best.mask &= held; best.mask == 0 {
+	if taken.mask &^= held; x.solo {
+		taken.mask = 1 << (bits.Len32(taken.mask) - 1)
+	}
+	if best.mask &^= taken.mask; best.mask == 0 {
 		last := len(x.paths) - 1
 		*best, x.paths = x.paths[last], x.paths[:last]
 	}

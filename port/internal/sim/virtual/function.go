@@ -40,6 +40,7 @@ type function struct {
 	callsIndirectly bool
 
 	ordered, approximates, mayFuse, unspecified bool // see engine.Kernel
+	lockstep                                    bool // it may count on a warp's lanes running together
 }
 
 // A guard selects the lanes that execute an instruction.

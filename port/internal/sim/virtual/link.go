@@ -8,8 +8,9 @@ import (
 // A program is one kernel with the places of the variables that it can reach.
 type program struct {
 	*module
-	entry   *function
-	offsets map[*ptx.Var]uint64 // of shared variables, and of local ones outside functions
+	entry    *function
+	offsets  map[*ptx.Var]uint64 // of shared variables, and of local ones outside functions
+	lockstep bool
 }
 
 // dynamicAlign is the least alignment of a launch's own shared memory.
@@ -42,6 +43,7 @@ func (m *module) link(entry *function) *engine.Kernel {
 		kernel.Ordered = kernel.Ordered || fn.ordered
 		kernel.Approximates = kernel.Approximates || fn.approximates
 		kernel.Unspecified = kernel.Unspecified || fn.unspecified
+		p.lockstep = p.lockstep || fn.lockstep
 		kernel.Fuses = kernel.Fuses || fn.mayFuse
 		for _, v := range fn.linked {
 			switch _, placed := p.offsets[v]; {
@@ -64,9 +66,9 @@ func (m *module) link(entry *function) *engine.Kernel {
 	return kernel
 }
 
-// pointerSize takes 64 bits unless told otherwise: before PTX 2.3 a module could not say.
+// pointerSize goes by the registers if it must: before PTX 2.3 a module could not say.
 func (m *module) pointerSize() int {
-	if m.source.AddressSize == 32 {
+	if m.source.AddressSize == 32 || m.source.AddressSize == 0 && m.widestAddress == 32 {
 		return 4
 	}
 	return 8

@@ -19,13 +19,14 @@ const (
 
 // A module is what a file's kernels have in common.
 type module struct {
-	source    *ptx.Module
-	functions map[*ptx.Func]*function
-	byAddress map[uint64]*function // those whose address is taken
-	pointedTo []*function          // the same, in order
-	addresses map[*ptx.Var]uint64  // of global and constant variables
-	owners    map[*ptx.Var]*function
-	listing   []listed // by PC
+	source        *ptx.Module
+	functions     map[*ptx.Func]*function
+	byAddress     map[uint64]*function // those whose address is taken
+	pointedTo     []*function          // the same, in order
+	addresses     map[*ptx.Var]uint64  // of global and constant variables
+	owners        map[*ptx.Var]*function
+	listing       []listed // by PC
+	widestAddress int      // bits of a register that holds a global or generic address
 }
 
 // A listed instruction is what positions and traces show.

@@ -22,6 +22,7 @@ func (in *instruction) space() ptx.Space {
 // number of operands. It reports whether the access is meant to see other threads' stores.
 func (in *instruction) ordering(operands int) (shared bool) {
 	shared = in.option("volatile", "relaxed", "acquire", "release", "acq_rel", "cv", "cg") >= 0
+	in.fn.lockstep = in.fn.lockstep || shared
 	in.expect(operands + int(alu.Bit(in.has("L2::cache_hint"))))
 	in.ignore("weak", "mmio", "cta", "cluster", "gpu", "sys", "nc", "ca", "cg", "cs", "lu", "cv", "wb", "wt")
 	in.modifiers = slices.DeleteFunc(in.modifiers, func(m string) bool { return strings.HasPrefix(m, "L1::") || strings.HasPrefix(m, "L2::") })
@@ -56,6 +57,9 @@ func (in *instruction) address(o *ptx.Operand, space ptx.Space, t ptx.Type) (*en
 	case ptx.Register:
 		base = in.register(o, ptx.Type{Kind: ptx.Untyped, Bits: 16})
 		a.AddrMask &= math.MaxUint64 >> (64 - min(o.Var.Type.Bits, 64))
+		if space == ptx.Global || space == ptx.Reg {
+			in.widestAddress = max(in.widestAddress, o.Var.Type.Bits)
+		}
 	case ptx.Variable:
 		if base, a.Offset = in.locate(o.Var, o.Bits); space == ptx.Reg {
 			a.Offset += in.windowOf(o.Var)
