@@ -37,12 +37,8 @@ func (q *Queue) launch(k *Kernel, config gpu.Config, args []Arg) error {
 	if err != nil {
 		return err
 	}
-	p, image, err := q.choose(k.Program.decoded, compiled)
-	if err != nil {
-		return err
-	}
 	q.binding = k.Go
-	function, err := p.function(k, image, compiled.Entry)
+	p, image, function, err := q.choose(k, compiled)
 	if err != nil {
 		return err
 	}
@@ -69,15 +65,23 @@ func (q *Queue) launch(k *Kernel, config gpu.Config, args []Arg) error {
 	return p.finish(image)
 }
 
-func (q *Queue) choose(b *bundle.Bundle, k *bundle.Kernel) (*place, *bundle.Image, error) {
-	for _, p := range q.places {
-		if image := p.image(b, k.Name); image != nil {
-			return p, image, nil
+// choose returns the first place that accepts the kernel's code. A device may
+// refuse an image that is right, such as one with float64 on a small GPU.
+func (q *Queue) choose(k *Kernel, compiled *bundle.Kernel) (p *place, image *bundle.Image, f *driver.Function, err error) {
+	for _, p = range q.places {
+		if image = p.image(k.Program.decoded, k.Name); image == nil {
+			err = notCompiled(compiled, p.ctx.Device())
+		} else if f, err = p.function(k, image, compiled.Entry); !errors.Is(err, driver.ErrInvalidImage) {
+			break
 		}
 	}
-	device, why := q.places[0].ctx.Device(), "add its target to gokern's --targets"
+	return p, image, f, err
+}
+
+func notCompiled(k *bundle.Kernel, device driver.Device) error {
+	why := "add its target to gokern's --targets"
 	if device.Kind == "opencl" && k.NotPortable != "" {
 		why = k.NotPortable
 	}
-	return nil, nil, fmt.Errorf("%w: not compiled for %v: %s", driver.ErrInvalidImage, device, why)
+	return fmt.Errorf("%w: not compiled for %v: %s", driver.ErrInvalidImage, device, why)
 }

@@ -2,8 +2,10 @@ package offload
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/sworn/sworn/port/driver"
 	"github.com/sworn/sworn/port/internal/bundle"
@@ -12,13 +14,13 @@ import (
 // place is an open device with the code that has been loaded onto it.
 type place struct {
 	ctx       *driver.Context
-	modules   map[*bundle.Image]*driver.Module
+	modules   map[*bundle.Image]func() (*driver.Module, error)
 	functions map[*Kernel]*driver.Function
 	panics    driver.Ptr // a word in which a SPIR-V kernel reports its panic
 }
 
 func newPlace(ctx *driver.Context) *place {
-	return &place{ctx: ctx, modules: map[*bundle.Image]*driver.Module{}, functions: map[*Kernel]*driver.Function{}}
+	return &place{ctx: ctx, modules: map[*bundle.Image]func() (*driver.Module, error){}, functions: map[*Kernel]*driver.Function{}}
 }
 
 // goImage stands for the kernels as the host compiler built them.
@@ -49,12 +51,17 @@ func (p *place) function(k *Kernel, image *bundle.Image, entry string) (f *drive
 	if f := p.functions[k]; f != nil {
 		return f, nil
 	}
-	if p.modules[image] == nil {
-		if p.modules[image], err = p.ctx.Load(image.Data); err != nil {
-			return nil, err
-		}
+	if p.modules[image] == nil { // also a refusal is kept: it may cost a whole compilation
+		p.modules[image] = sync.OnceValues(func() (*driver.Module, error) { return p.ctx.Load(image.Data) })
 	}
-	p.functions[k], err = p.modules[image].Function(entry)
+	module, err := p.modules[image]()
+	if err != nil {
+		if !errors.Is(err, driver.ErrInvalidImage) {
+			delete(p.modules, image) // there may be memory next time
+		}
+		return nil, err
+	}
+	p.functions[k], err = module.Function(entry)
 	return p.functions[k], err
 }
 

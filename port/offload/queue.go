@@ -37,7 +37,7 @@ type redirect struct{ io.Writer }
 // stands for the variable SWORN_DEVICE.
 //
 // If that is empty too, each kernel runs on the first of a CUDA device, an
-// OpenCL device and plain Go that it was compiled for.
+// OpenCL device and plain Go that has code for it and accepts that code.
 func NewQueue(selector string) (*Queue, error) {
 	q := &Queue{}
 	if selector = cmp.Or(selector, os.Getenv("SWORN_DEVICE")); selector != "" {

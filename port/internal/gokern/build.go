@@ -47,9 +47,7 @@ func buildCommand(call cli.Call, flags *flag.FlagSet) action {
 	deviceOnly := flags.Bool("device-only", false, "stop at the device code: PTX, SPIR-V, or a bundle for several targets")
 	emit := flags.String("emit", "", "stop at `STAGE`: ssa, ir, llvm, ptx, spirv, bundle, go, go-embed, c-header or c-wrapper")
 	return func(ctx context.Context, operands []string) error {
-		if err := s.choose(operands); err != nil {
-			return err
-		}
+		s.choose(operands)
 		if *emit == "" && !*deviceOnly {
 			_, err := s.buildProgram(ctx, *output)
 			return err

@@ -30,9 +30,7 @@ func generateCommand(call cli.Call, flags *flag.FlagSet) action {
 	flags.BoolVar(&g.check, "check", false, "write nothing, and fail if the Go files are stale; needs no LLVM")
 	flags.BoolVar(&g.noSources, "no-sources", false, "keep the kernels' source out of the program, which then cannot notice stale code")
 	return func(ctx context.Context, operands []string) error {
-		if err := g.choose(operands); err != nil {
-			return err
-		}
+		g.choose(operands)
 		return g.run(ctx)
 	}
 }

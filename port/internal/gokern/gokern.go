@@ -28,9 +28,9 @@ type command struct {
 type action func(ctx context.Context, operands []string) error
 
 var commands = []command{
-	{"build", "[PACKAGE]", "build a program with its kernels, or only the device code", buildCommand},
+	{"build", "[PACKAGE...]", "build a program with its kernels, or only the device code", buildCommand},
 	{"run", "[PACKAGE [ARG...]]", "build a program and run it", runCommand},
-	{"generate", "[PACKAGE]", "write launchers and device code for go build, or for a C or C++ host", generateCommand},
+	{"generate", "[PACKAGE...]", "write launchers and device code for go build, or for a C or C++ host", generateCommand},
 	{"new", "DIR", "start a module with a kernel", newCommand},
 	{"list", "FILE", "list the kernels and images in a program or bundle", listCommand},
 	{"extract", "FILE", "write out the images of a program or bundle", extractCommand},
@@ -119,7 +119,7 @@ func (c command) parse(flags *flag.FlagSet, args []string) (operands []string, e
 		operands, args = append(operands, rest[0]), rest[1:]
 	}
 	switch most := len(strings.Fields(c.operands)); {
-	case strings.HasPrefix(c.operands, "[PACKAGE"): // which may be several files
+	case strings.HasPrefix(c.operands, "[PACKAGE"):
 	case len(operands) > most:
 		return nil, fmt.Errorf("unexpected argument %q", operands[most])
 	case len(operands) < most:

@@ -27,14 +27,12 @@ func splitSubject(operands []string) (patterns, rest []string) {
 	return operands[:max(files, 1)], operands[max(files, 1):]
 }
 
-// choose takes operands that are all about the package.
-func (s *session) choose(operands []string) error {
+// choose takes operands that all name packages.
+func (s *session) choose(operands []string) {
 	patterns, rest := splitSubject(operands)
-	if len(rest) > 0 {
-		return misuse("unexpected argument %q", rest[0])
+	if s.subject = s.locate(patterns); len(rest) > 0 {
+		s.subject = subject{strings.Join(operands, " "), s.call.Dir, operands}
 	}
-	s.subject = s.locate(patterns)
-	return nil
 }
 
 // locate accepts three paths that the Go tool refuses: a folder without "./"

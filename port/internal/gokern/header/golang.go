@@ -165,16 +165,22 @@ func (f *goFile) addKernel(source *compiler.Kernel) error {
 
 	// A variable may hide any name that the kernel's own code here does not need.
 	used := map[string]bool{source.Func.Name(): true, k.Var: true, f.GPU: true, f.Offload: true, f.Plain: true}
-	spelled := make([]string, len(source.Params))
+	spelled, hidden := make([]string, len(source.Params)), make([]bool, len(source.Params))
+	var owner compiler.Param
 	for i, p := range source.Params {
 		t := p.Type
 		if p.Kind != bundle.Value {
 			t = layout.Element(t)
 		}
-		if hidden := f.unexported(t); hidden != "" {
-			return fmt.Errorf("parameter %s of %s: a launcher cannot name %s, which is not exported", p.Name, k.Name, hidden)
+		if name := f.unexported(t); name != "" {
+			return fmt.Errorf("parameter %s of %s: a launcher cannot name %s, which is not exported", p.Name, k.Name, name)
 		}
 		spelled[i] = f.spell(t, used)
+		if !p.Field {
+			owner = p
+		} else if hidden[i] = !f.selectable(owner.Type, strings.TrimPrefix(p.Name, owner.Name)); hidden[i] {
+			used[f.use("unsafe", "unsafe")] = true
+		}
 	}
 	locals := newNames(func(name string) bool { return used[name] || token.IsKeyword(name) })
 	var whole []string // the variables that are the function's own parameters
@@ -185,7 +191,7 @@ func (f *goFile) addKernel(source *compiler.Kernel) error {
 		}
 	}
 	k.Queue, k.Config, k.Args, k.Thread = locals.fresh("q"), locals.fresh("config"), locals.fresh("args"), locals.fresh("t")
-	f.bind(k, spelled)
+	f.bind(k, spelled, hidden)
 	k.Call = call(source.Func, whole, k.Thread)
 	f.Kernels = append(f.Kernels, k)
 	return nil
@@ -194,9 +200,17 @@ func (f *goFile) addKernel(source *compiler.Kernel) error {
 // unexported returns the name of a type in t that belongs to another package alone.
 func (f *goFile) unexported(t types.Type) string {
 	switch t := t.(type) {
-	case interface{ Obj() *types.TypeName }:
+	case interface {
+		Obj() *types.TypeName
+		TypeArgs() *types.TypeList
+	}:
 		if name := t.Obj(); name.Pkg() != nil && name.Pkg().Path() != f.pkg.Path() && !name.Exported() {
 			return name.Pkg().Name() + "." + name.Name()
+		}
+		for argument := range t.TypeArgs().Types() {
+			if name := f.unexported(argument); name != "" {
+				return name
+			}
 		}
 	case *types.Array:
 		return f.unexported(t.Elem())
@@ -204,8 +218,25 @@ func (f *goFile) unexported(t types.Type) string {
 	return ""
 }
 
-// bind says how each parameter travels, given the spelling of its type or element type.
-func (f *goFile) bind(k *goKernel, spelled []string) {
+// selectable reports whether the package may follow a path such as .rows[1] from a t.
+func (f *goFile) selectable(t types.Type, path string) bool {
+	for _, name := range words(path) {
+		if array, ok := t.Underlying().(*types.Array); ok {
+			t = array.Elem()
+			continue
+		}
+		field, _, _ := types.LookupFieldOrMethod(t, false, f.pkg, name)
+		if field == nil {
+			return false
+		}
+		t = field.Type()
+	}
+	return true
+}
+
+// bind says how each parameter travels, given the spelling of its type or element
+// type. A hidden field is reached by its offset.
+func (f *goFile) bind(k *goKernel, spelled []string, hidden []bool) {
 	takers := map[string]string{bundle.Value: "Value", bundle.Slice: "Slice", bundle.Pointer: "Pointer"}
 	var owner *goParam
 	for i, t := range spelled {
@@ -215,7 +246,10 @@ func (f *goFile) bind(k *goKernel, spelled []string) {
 			owner, p.Type, p.Arg = p, t, fmt.Sprintf("%s.Value(%s)", f.Offload, p.Var)
 		}
 		to := p.Var + " :="
-		if p.Field {
+		if hidden[i] {
+			to = fmt.Sprintf("*(*%s%s)(%s.Add(%[3]s.Pointer(&%s), %d)) =",
+				map[string]string{bundle.Slice: "[]", bundle.Pointer: "*"}[p.Kind], t, f.imports["unsafe"], owner.Var, p.Offset)
+		} else if p.Field {
 			to = owner.Var + strings.TrimPrefix(p.Name, owner.Name) + " ="
 		}
 		p.Take = fmt.Sprintf("%s %s.%s[%s](%s)", to, f.Plain, takers[p.Kind], t, k.Args)
