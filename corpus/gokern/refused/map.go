@@ -4,7 +4,7 @@
 package main
 
 func lookup(k int32) int32 {
-	m := map[int32]int32{1: 2} // ERROR 22 maps are not supported.*\n\tin lookup at .*\n\tin helper at .*:\d+:42\n\tin kernel Kernel at
+	m := map[int32]int32{1: 2} // ERROR 22 maps are not supported.*\n\tin lookup at .*\n\tin helper at .*:\d+:43\n\tin kernel Kernel at
 	return m[k]
 }
 

@@ -37,6 +37,9 @@ type exit struct {
 }
 
 func (b *builder) newFrame(fn *ssa.Function, site *ir.Frame, caller *frame) *frame {
+	if !site.Library {
+		b.Func.Inlined[site.Function] = true
+	}
 	return &frame{
 		builder: b, fn: fn, site: site, caller: caller, values: map[ssa.Value]value{},
 		blocks: make([]*ir.Block, len(fn.Blocks)), inbox: map[*ssa.Phi]value{}, locals: map[local]*ir.Object{},

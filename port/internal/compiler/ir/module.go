@@ -114,11 +114,12 @@ func (o *Object) HasPointers() bool {
 
 // A Function is a kernel, or the initialiser of a table.
 type Function struct {
-	Name   string
-	Module *Module
-	Params []*Parameter
-	Blocks []*Block // the first is the entry
-	Pos    Pos
+	Name    string
+	Module  *Module
+	Params  []*Parameter
+	Blocks  []*Block // the first is the entry
+	Pos     Pos
+	Inlined map[string]bool // the user's Go functions that it is made of, itself too
 
 	values, blocks int
 }
@@ -140,7 +141,7 @@ type Block struct {
 
 // NewFunction returns a function with an empty entry block.
 func (m *Module) NewFunction(name string) *Function {
-	f := &Function{Name: name, Module: m}
+	f := &Function{Name: name, Module: m, Inlined: map[string]bool{}}
 	f.NewBlock()
 	return f
 }

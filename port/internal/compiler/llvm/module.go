@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/sworn/sworn/port/internal/compiler/ir"
@@ -13,6 +14,7 @@ import (
 // A dialect is what differs between the targets.
 type dialect struct {
 	header           string
+	note             string // a format that carries a quoted text into the image
 	kernel, external string // calling conventions
 	spaces           [5]int // by ir.Space
 }
@@ -22,6 +24,7 @@ var dialects = map[ir.Target]dialect{
 		header: `target datalayout = "e-i64:64-i128:128-v16:16-v32:32-n16:32:64"
 target triple = "nvptx64-nvidia-cuda"
 `,
+		note:   "module asm %s\n",
 		kernel: "ptx_kernel ",
 		spaces: [...]int{ir.Generic: 0, ir.PrivateSpace: 0, ir.GlobalSpace: 1, ir.ConstantSpace: 1, ir.SharedSpace: 3},
 	},
@@ -32,6 +35,7 @@ target triple = "spir64-unknown-unknown"
 !opencl.ocl.version = !{!0}
 !0 = !{i32 2, i32 0}
 `,
+		note:   "!spirv.SourceExtension = !{!1}\n!1 = !{!%s}\n",
 		kernel: "spir_kernel ", external: "spir_func ",
 		spaces: [...]int{ir.Generic: 4, ir.PrivateSpace: 0, ir.GlobalSpace: 1, ir.ConstantSpace: 2, ir.SharedSpace: 3},
 	},
@@ -49,6 +53,7 @@ func (w *writer) printf(format string, args ...any) { fmt.Fprintf(w, format, arg
 func Export(m *ir.Module) (string, error) {
 	w := &writer{dialect: dialects[m.Target], declarations: map[string]string{}}
 	w.printf("%s\n", w.header)
+	w.printf(w.note, quote(provenance(m)))
 	written := map[*ir.Object]bool{}
 	for _, fn := range m.Kernels {
 		for _, o := range fn.Objects() {
@@ -68,6 +73,17 @@ func Export(m *ir.Module) (string, error) {
 	}
 	w.printf("\n")
 	return w.String(), nil
+}
+
+// provenance names the Go functions in an image, of which inlining leaves no other trace.
+func provenance(m *ir.Module) string {
+	const longest = 60000 // within one SPIR-V instruction
+	functions := map[string]bool{}
+	for _, fn := range m.Kernels {
+		maps.Copy(functions, fn.Inlined)
+	}
+	text := strconv.QuoteToASCII("// Go functions: " + strings.Join(slices.Sorted(maps.Keys(functions)), " "))
+	return text[1:min(len(text)-1, longest)]
 }
 
 func (w *writer) function(fn *ir.Function) error {

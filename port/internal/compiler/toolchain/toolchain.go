@@ -28,8 +28,9 @@ type Step struct {
 func Steps(target ir.Target, arch int) []Step {
 	if target == ir.SPIRV {
 		// The OpenCL driver optimises. LLVM's full pipeline would make integer widths and intrinsics that SPIR-V lacks.
+		// PoCL crashes on a loop with two entries.
 		return []Step{
-			{"optimize", "opt", []string{"-passes=sroa,early-cse,instsimplify,adce", "-o", "-"}, ".bc"},
+			{"optimize", "opt", []string{"-passes=sroa,early-cse,instsimplify,adce,fix-irreducible", "-o", "-"}, ".bc"},
 			{"translate", "llvm-spirv", []string{"--spirv-max-version=1.2", "--spirv-fp-contract=off", "-o", "-"}, ".spv"},
 		}
 	}

@@ -96,7 +96,7 @@ func (g *generator) loop(depth int) {
 		g.line("for %s := %s; %[1]s >= 0; %[1]s -= 2 {", i, limit)
 	default:
 		bound[0].kind = "uint8"
-		g.line("for %s := uint8(254); %[1]s != uint8(%s); %[1]s++ {", i, limit)
+		g.line("for %s, end := uint8(254), uint8(%s); %[1]s != end; %[1]s++ {", i, limit)
 	}
 	g.line("if %s {", g.condition(0))
 	g.line("%s %s", g.pick("break", "continue", "continue"), label)

@@ -31,11 +31,13 @@ import (
 	"log"
 	"os"
 	"reflect"
+	"time"
 
 	"github.com/sworn/sworn/port/internal/suite/compiler/plain"
 )
 
 func main() {
+	time.AfterFunc(time.Minute, func() { log.Fatal("the kernels do not end") })
 	if err := plain.Run(os.Stdout, %q, map[string]reflect.Value{%s}); err != nil {
 		log.Fatal(err)
 	}
