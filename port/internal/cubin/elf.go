@@ -17,9 +17,6 @@ import (
 	"fmt"
 )
 
-// MaxSize is the largest cubin that the tools read.
-const MaxSize = 256 << 20
-
 var (
 	// ErrNotELF is the one fault that gdev's loader notices.
 	ErrNotELF = errors.New("not a cubin: no ELF signature")
@@ -53,12 +50,6 @@ type Section struct {
 	name uint32
 }
 
-// Arch is the architecture's number: 20 for sm_20.
-func (f *File) Arch() int { return int(f.Flags & 0xff) }
-
-// Addresses64 reports whether the code was built for 64-bit pointers.
-func (f *File) Addresses64() bool { return f.Flags&flagAddresses64 != 0 }
-
 // IsELF reports whether data starts as a cubin does.
 func IsELF(data []byte) bool { return bytes.HasPrefix(data, []byte(elf.ELFMAG)) }
 
@@ -67,16 +58,17 @@ func Parse(data []byte) (*File, error) {
 	if !IsELF(data) {
 		return nil, ErrNotELF
 	}
-	f := &File{data: data, budget: 16*int64(len(data)) + 1<<20}
+	f := &File{data: data, budget: budgetFor(data)}
 	header, err := f.slice(0, 64, "the file header")
 	if err != nil {
 		return nil, err
 	}
 	// gdev never looks at the class byte, so that alone must not refuse a file.
 	f.Is64 = elf.Class(header[elf.EI_CLASS]) != elf.ELFCLASS32 || le.Uint16(header[0x28:]) != layout32.header
-	table, tail, size := le.Uint64(header[0x28:]), header[0x30:], uint64(layout64.section)
+	table, tail, size, section := le.Uint64(header[0x28:]), header[0x30:], uint64(layout64.section), section64
 	if !f.Is64 {
-		table, tail, size = uint64(le.Uint32(header[0x20:])), header[0x24:], uint64(layout32.section)
+		table, tail = header32(header)
+		size, section = uint64(layout32.section), section32
 	}
 	f.Flags = le.Uint32(tail)
 	count, namesIndex := uint64(le.Uint16(tail[12:])), int(le.Uint16(tail[14:]))
@@ -85,7 +77,7 @@ func Parse(data []byte) (*File, error) {
 		return nil, err
 	}
 	for ; len(headers) > 0; headers = headers[size:] {
-		f.Sections = append(f.Sections, f.section(headers))
+		f.Sections = append(f.Sections, section(headers))
 	}
 	if namesIndex >= len(f.Sections) {
 		return nil, damaged("the section names are in section %d of %d", namesIndex, count)
@@ -94,16 +86,11 @@ func Parse(data []byte) (*File, error) {
 	return f, nil
 }
 
-func (f *File) section(b []byte) Section {
-	s := Section{name: le.Uint32(b), Type: elf.SectionType(le.Uint32(b[4:]))}
-	if f.Is64 {
-		s.Flags, s.Offset, s.Size = le.Uint64(b[8:]), le.Uint64(b[24:]), le.Uint64(b[32:])
-		s.Link, s.Info = le.Uint32(b[40:]), le.Uint32(b[44:])
-	} else {
-		s.Flags, s.Offset, s.Size = uint64(le.Uint32(b[8:])), uint64(le.Uint32(b[16:])), uint64(le.Uint32(b[20:]))
-		s.Link, s.Info = le.Uint32(b[24:]), le.Uint32(b[28:])
+func section64(b []byte) Section {
+	return Section{
+		name: le.Uint32(b), Type: elf.SectionType(le.Uint32(b[4:])), Flags: le.Uint64(b[8:]),
+		Offset: le.Uint64(b[24:]), Size: le.Uint64(b[32:]), Link: le.Uint32(b[40:]), Info: le.Uint32(b[44:]),
 	}
-	return s
 }
 
 // Name returns a section's name.
@@ -124,24 +111,11 @@ func (f *File) slice(offset, size uint64, what string) ([]byte, error) {
 
 // text reads a string that ends with a zero byte.
 func (f *File) text(offset uint64) (string, error) {
-	rest := f.data[min(offset, uint64(len(f.data))):]
-	if f.budget >= 0 {
-		rest, _, _ = bytes.Cut(rest, []byte{0})
-	}
-	if err := f.spend(len(rest)); err != nil {
-		return "", err
-	}
-	if offset >= uint64(len(f.data)-len(rest)) {
+	name, found, err := f.scan(f.data[min(offset, uint64(len(f.data))):])
+	if err == nil && !found {
 		return "", damaged("the name at %#x does not end inside the file", offset)
 	}
-	return string(rest), nil
-}
-
-func (f *File) spend(size int) error {
-	if f.budget -= int64(size); f.budget < 0 {
-		return damaged("its sections and names overlap more than 16 times over")
-	}
-	return nil
+	return string(name), err
 }
 
 func damaged(format string, args ...any) error {

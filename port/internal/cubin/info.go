@@ -105,38 +105,14 @@ func (l *loader) readParams(k *Kernel, a *attributes, tag, total uint32) {
 
 func (l *loader) readModuleInfo() error {
 	a := l.attributes(l.info)
-	for a.more() {
-		switch tag, size := a.header(); tag {
-		case tagFrameSize, tagMinStackSize:
-			l.readStack(*a, tag)
-			a.skip(size)
-		default:
-			if tag != tagModuleTextures && !l.module.Abandoned {
-				l.logUnknown(tag, size)
-			}
-			a.skip(size)
+	for a.more() && !l.module.Abandoned {
+		tag, size := a.header()
+		if tag != tagModuleTextures && tag != tagFrameSize && tag != tagMinStackSize {
+			l.logUnknown(tag, size)
 		}
-	}
-	if l.module.Abandoned {
-		return nil // gdev does not get this far
+		a.skip(size)
 	}
 	return a.err
-}
-
-// readStack works on a copy of the walk: gdev skips these bytes, so damage in
-// them must not fail the load.
-func (l *loader) readStack(a attributes, tag uint32) {
-	index, size := a.word(4), a.word(8)
-	if uint64(index) >= uint64(len(l.module.Symbols)) {
-		return
-	}
-	switch k := l.kernels[l.module.Symbols[index].Name]; {
-	case k == nil:
-	case tag == tagFrameSize:
-		k.FrameSize = size
-	default:
-		k.MinStackSize = size
-	}
 }
 
 func (l *loader) logUnknown(tag, size uint32) {

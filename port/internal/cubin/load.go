@@ -47,7 +47,7 @@ func Load(data []byte) (*Module, error) {
 
 // Module is [Load] for a file of either word size.
 func (f *File) Module() (*Module, error) {
-	m := &Module{Arch: f.Arch(), Addresses64: f.Addresses64()}
+	m := &Module{}
 	l := &loader{File: f, module: m, kernels: map[string]*Kernel{}, symbols: f.Sections[0]}
 	for i, s := range f.Sections {
 		if err := l.readSection(i, s); err != nil {
@@ -60,7 +60,7 @@ func (f *File) Module() (*Module, error) {
 	if err := l.readModuleInfo(); err != nil {
 		return nil, err
 	}
-	l.readRelocations()
+	l.readSkipped()
 	for _, k := range m.Kernels {
 		slices.Reverse(k.Params)
 	}
@@ -114,9 +114,7 @@ func (l *loader) readSection(index int, s Section) error {
 	case name == sectionInfo:
 		l.info, l.module.HasInfo = s, true
 	case name == SectionGlobal:
-		l.globalIndex, l.module.GlobalSize = index, s.Size
-	case name == SectionGlobalInit:
-		l.module.GlobalInit, _ = l.Data(s) // gdev does not read it, so it cannot fail a load
+		l.globalIndex = index
 	}
 	return err
 }

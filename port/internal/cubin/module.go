@@ -108,16 +108,6 @@ type Relocation struct {
 	Symbol Symbol
 }
 
-// Kernel returns the kernel of that name, or nil.
-func (m *Module) Kernel(name string) *Kernel {
-	for _, k := range m.Kernels {
-		if k.Name == name {
-			return k
-		}
-	}
-	return nil
-}
-
 // GdevKernels returns the kernels as gdev lists them: last first, and none of
 // an abandoned module.
 func (m *Module) GdevKernels() []*Kernel {

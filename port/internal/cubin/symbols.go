@@ -1,10 +1,5 @@
 package cubin
 
-import (
-	"debug/elf"
-	"strings"
-)
-
 // Values of Symbol.Info.
 const (
 	symbolNone           = 0x00
@@ -17,9 +12,9 @@ const (
 )
 
 func (l *loader) readSymbols() error {
-	size := uint64(layout64.symbol)
+	size, read := uint64(layout64.symbol), symbol64
 	if !l.Is64 {
-		size = uint64(layout32.symbol)
+		size, read = uint64(layout32.symbol), symbol32
 	}
 	for at := uint64(0); at < l.symbols.Size; at += size {
 		entry, err := l.slice(l.symbols.Offset+at, size, "a symbol")
@@ -29,7 +24,7 @@ func (l *loader) readSymbols() error {
 			}
 			return err
 		}
-		symbol, section := l.symbol(entry)
+		symbol, section := read(entry)
 		// A bad name matters only where gdev reads it.
 		symbol.Name, _ = l.text(l.strings.Offset + uint64(le.Uint32(entry)))
 		symbol.Section, err = l.sectionName(section)
@@ -41,11 +36,8 @@ func (l *loader) readSymbols() error {
 	return nil
 }
 
-func (f *File) symbol(entry []byte) (symbol Symbol, section int) {
-	if f.Is64 {
-		return Symbol{Info: entry[4], Value: le.Uint64(entry[8:]), Size: le.Uint64(entry[16:])}, int(le.Uint16(entry[6:]))
-	}
-	return Symbol{Info: entry[12], Value: uint64(le.Uint32(entry[4:])), Size: uint64(le.Uint32(entry[8:]))}, int(le.Uint16(entry[14:]))
+func symbol64(b []byte) (symbol Symbol, section int) {
+	return Symbol{Info: b[4], Value: le.Uint64(b[8:]), Size: le.Uint64(b[16:])}, int(le.Uint16(b[6:]))
 }
 
 func (l *loader) sectionName(index int) (string, error) {
@@ -77,30 +69,4 @@ func (l *loader) classify(symbol Symbol, section int) bool {
 		l.module.Abandoned = true
 	}
 	return false
-}
-
-// readRelocations skips what is damaged: gdev loads such a file. Nothing
-// runs a 32-bit cubin, so its relocations are not read.
-func (l *loader) readRelocations() {
-	const entrySize = 16
-	for _, s := range l.Sections {
-		if s.Type != elf.SHT_REL || !l.Is64 {
-			continue
-		}
-		name, _ := l.Name(s)
-		entries, _ := l.Data(s)
-		target := strings.TrimPrefix(name, ".rel")
-		bank, kernel := splitBankName(target)
-		if owner, ok := strings.CutPrefix(target, TextPrefix); ok {
-			kernel = owner
-		}
-		for ; len(entries) >= entrySize; entries = entries[entrySize:] {
-			if index := le.Uint32(entries[12:]); uint64(index) < uint64(len(l.module.Symbols)) {
-				l.module.Relocations = append(l.module.Relocations, Relocation{
-					Section: target, Bank: bank, Kernel: kernel, Offset: le.Uint64(entries),
-					Type: RelocationType(le.Uint32(entries[8:])), Symbol: l.module.Symbols[index],
-				})
-			}
-		}
-	}
 }

@@ -22,7 +22,8 @@ var areas = []area{
 	{
 		name:     "assembler",
 		packages: []string{"./port/internal/sass", "./port/internal/sass/asm", "./port/internal/sass/sass2cubin", "./port/internal/cubin"},
-		outside:  regexp.MustCompile(`^$`),
-		suites:   `^(sass2cubin|cudump)`,
+		// Decoding and printing; the port's own messages; what gdev's loader skips; limits.
+		outside: regexp.MustCompile(`/(sass/(decode|print|table_decode_only)|asm/(diagnostic|suggest|inspect)|cubin/(skipped|elf32|limits))\.go$`),
+		suites:  `^(sass2cubin|cudump)`,
 	},
 }

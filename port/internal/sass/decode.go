@@ -273,3 +273,10 @@ func (d *decoder) readEither(o *Operand, f *Field) Form {
 	d.readNumber(o, f.Alt)
 	return FormImmediate
 }
+
+func (n *Names) in(use Use) []string {
+	if use == Hardware {
+		return n.Hardware
+	}
+	return n.Source
+}

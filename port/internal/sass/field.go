@@ -1,7 +1,5 @@
 package sass
 
-import "math/bits"
-
 // Kind is how an operand is written and stored.
 type Kind uint8
 
@@ -169,9 +167,3 @@ func (f Field) quiet() Field           { f.Quiet = true; return f }
 
 // plain marks a field of which the assembler knows only the bare register.
 func (f Field) plain() Field { return f.refusing(^FormRegister) }
-
-// String names a single form; the empty set is the operand as such.
-func (f Form) String() string {
-	names := [...]string{"present", "negated", "absolute", "inverted", ".CC", "part", "constant", "immediate", "register"}
-	return names[bits.Len16(uint16(f))]
-}

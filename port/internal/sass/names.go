@@ -5,13 +5,6 @@ import "strings"
 // Names are a field's values in each dialect. An empty name is not a value.
 type Names struct{ Hardware, Source []string }
 
-func (n *Names) in(use Use) []string {
-	if use == Hardware {
-		return n.Hardware
-	}
-	return n.Source
-}
-
 func list(prefix, names string) []string {
 	values := strings.Fields(names)
 	for i, name := range values {
@@ -53,19 +46,10 @@ const (
 	SRClockHigh    = 81
 )
 
-var specialRegisters = func() *Names {
-	n := &Names{Source: list("SR_", `
+var specialRegisters = withNVIDIASpelling(list("SR_", `
 		LaneId ? VirtCfg VirtId PM0 PM1 PM2 PM3 PM4 PM5 PM6 PM7 ? ? ? ?
 		PRIM_TYPE INVOCATION_ID Y_DIRECTION ? ? ? ? ? MACHINE_ID_0 MACHINE_ID_1 MACHINE_ID_2 MACHINE_ID_3 AFFINITY ? ? ?
 		Tid Tid_X Tid_Y Tid_Z CTAParam CTAid_X CTAid_Y CTAid_Z NTid NTid_X NTid_Y NTid_Z GridParam NCTAid_X NCTAid_Y NCTAid_Z
 		SWinLo SWINSZ SMemSz SMemBanks LWinLo LWINSZ LMemLoSz LMemHiOff EqMask LtMask LeMask GtMask GeMask ? ? ?
 		? ? ? ? ? ? ? ? ? ? ? ? ? ? ? ?
-		ClockLo ClockHi`)}
-	for _, name := range n.Source {
-		if stem, axis, ok := strings.Cut(name, "id_"); ok {
-			name = stem + "id." + axis
-		}
-		n.Hardware = append(n.Hardware, strings.ToUpper(name))
-	}
-	return n
-}()
+		ClockLo ClockHi`))

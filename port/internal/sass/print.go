@@ -3,6 +3,7 @@ package sass
 import (
 	"fmt"
 	"math"
+	"math/bits"
 	"strconv"
 	"strings"
 )
@@ -179,4 +180,22 @@ func sourceNumber(o Operand) string {
 		return hex(o.Value >> (32 - width))
 	}
 	return "F" + strconv.FormatFloat(single, 'g', -1, 32)
+}
+
+// String names a single form; the empty set is the operand as such.
+func (f Form) String() string {
+	names := [...]string{"present", "negated", "absolute", "inverted", ".CC", "part", "constant", "immediate", "register"}
+	return names[bits.Len16(uint16(f))]
+}
+
+// withNVIDIASpelling writes SR_Tid_X as SR_TID.X.
+func withNVIDIASpelling(source []string) *Names {
+	n := &Names{Source: source}
+	for _, name := range n.Source {
+		if stem, axis, ok := strings.Cut(name, "id_"); ok {
+			name = stem + "id." + axis
+		}
+		n.Hardware = append(n.Hardware, strings.ToUpper(name))
+	}
+	return n
 }

@@ -1,6 +1,9 @@
 package sass
 
-import "strings"
+import (
+	"math/bits"
+	"strings"
+)
 
 // Use says where a part of the table applies.
 type Use uint8
@@ -127,15 +130,21 @@ type Choice struct {
 	Use   Use
 }
 
-// mod builds a group from the names of its values 0, 1, 2 and so on:
+// mod is modIn for a field that starts at pos and is just wide enough.
+func mod(attr Attr, pos uint8, names string) Group {
+	highest := len(strings.Fields(names)) - 1
+	return modIn(attr, at(pos, uint8(bits.Len(uint(highest)))), names)
+}
+
+// modIn builds a group from the names of its values 0, 1, 2 and so on:
 //
 //	_      a value without a name
 //	?      not a value
 //	(X)    only NVIDIA's dialect has X
 //	[X]    only the assembler's has
 //	X|Y    either; the first that a dialect has is printed
-func mod(attr Attr, bits Bits, names string) Group {
-	g := Group{Attr: attr, Bits: bits, Use: everywhere}
+func modIn(attr Attr, place Bits, names string) Group {
+	g := Group{Attr: attr, Bits: place, Use: everywhere}
 	for value, word := range strings.Fields(names) {
 		for name := range strings.SplitSeq(word, "|") {
 			use := everywhere
@@ -156,10 +165,10 @@ func mod(attr Attr, bits Bits, names string) Group {
 }
 
 // flag is a modifier that sets one bit.
-func flag(attr Attr, pos uint8, name string) Group { return mod(attr, bit(pos), "_ "+name) }
+func flag(attr Attr, pos uint8, name string) Group { return mod(attr, pos, "_ "+name) }
 
 // word is a modifier that is written but not encoded.
-func word(name string) Group { return mod(noAttr, Bits{}, name) }
+func word(name string) Group { return modIn(noAttr, Bits{}, name) }
 
 func (g Group) required() Group    { g.Required = true; return g }
 func (g Group) only(use Use) Group { g.Use = use; return g }
@@ -172,9 +181,5 @@ func (r *Row) with(groups ...Group) *Row { r.Groups = append(r.Groups, groups...
 func (r *Row) only(use Use) *Row         { r.Use = use; return r }
 func (r *Row) on(c chips) *Row           { r.chips = c; return r }
 func (r *Row) guarding(g guarding) *Row  { r.guard = g; return r }
-func (r *Row) ignoring(bits Bits) *Row   { r.ignored = bits.Mask(); return r }
 func (r *Row) atLeast(operands int) *Row { r.MinOperands = operands; return r }
 func (r *Row) skippingModifiers() *Row   { r.AnyModifiers = true; return r }
-
-// DecodeOnly reports whether sass2cubin refuses the row.
-func (r *Row) DecodeOnly() bool { return r.Use&assemblerOnly == 0 }

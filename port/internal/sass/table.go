@@ -28,27 +28,20 @@ var (
 var (
 	rejoin     = flag(Sync, 4, "S")
 	saturate   = flag(Saturate, 5, "SAT")
-	combine    = mod(Combine, at(53, 2), "AND OR XOR")
-	compare    = mod(Compare, at(55, 4), "(F) LT EQ LE GT NE GE NUM NAN LTU EQU LEU GTU NEU GEU (T)").required()
-	intCompare = mod(Compare, at(55, 3), "(F) LT EQ LE GT NE GE (T)").required()
-	signedness = mod(Signed, bit(5), "U32 _")
+	flushMul   = flag(FlushZero, 6, "FTZ")
+	floatTrue  = flag(FloatTrue, 5, "BF")
+	combine    = mod(Combine, 53, "AND OR XOR")
+	compare    = mod(Compare, 55, "(F) LT EQ LE GT NE GE NUM NAN LTU EQU LEU GTU NEU GEU (T)").required()
+	intCompare = mod(Compare, 55, "(F) LT EQ LE GT NE GE (T)").required()
+	signedness = mod(Signed, 5, "U32 _")
 )
-
-const controlClass = 7 // in the word's lowest three bits
 
 // Rows returns the table. The first row that explains a word decodes it; the
 // first whose modifiers fit assembles a statement. Callers must not change it.
 var Rows = sync.OnceValue(func() []*Row {
-	rows := slices.Concat(floatRows(), integerRows(), videoRows(), moveRows(), memoryRows(), textureRows(), controlRows())
+	rows := slices.Concat(decodeOnlyRows(), floatRows(), integerRows(), videoRows(), moveRows(), memoryRows(), textureRows(), controlRows())
 	for _, r := range rows {
-		// The chip takes .S on more instructions than the assembler does.
-		if r.Template&7 != controlClass && !slices.ContainsFunc(r.Groups, func(g Group) bool { return g.Attr == Sync }) {
-			r.with(rejoin.only(Hardware))
-		}
-		r.fixed = 0xf<<60 | 0xf
-		for _, g := range r.Groups {
-			r.fixed &^= g.Bits.Mask()
-		}
+		r.prepareForDecoding()
 	}
 	return rows
 })

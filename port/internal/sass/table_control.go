@@ -3,25 +3,30 @@ package sass
 // IndirectBit makes a target a constant that holds the address.
 var IndirectBit = bit(14)
 
+// Parts that decode-only rows share.
+var (
+	condition     = named(at(5, 5), conditions).syntax(SyntaxCondition).quiet()
+	chipCondition = condition.only(Hardware)
+	threads       = either(26, at(26, 12), 46, 1).syntax(SyntaxThreadCount)
+	barResult     = predicate(53)
+
+	limit = flag(noAttr, 16, "LMT")
+	// BAR's Function is 0 for SYNC and POPC, 1 for AND, 2 for OR and 4 for ARV.
+	reduce   = word("RED").required()
+	popCount = word("POPC").required()
+	andOr    = mod(Function, 5, "? AND OR").required()
+	arrive   = mod(Function, 5, "? ? ? ? ARV").required()
+	barSync  = word("SYNC").required()
+)
+
 func controlRows() []*Row {
 	var (
-		target    = field(KindTarget, at(26, 24))
-		condition = named(at(5, 5), conditions).syntax(SyntaxCondition).quiet()
-		hwCond    = condition.only(Hardware)
-		barrier   = either(20, at(20, 7), 47, 1).syntax(SyntaxBarrier)
-		hwBarrier = either(20, at(20, 4), 47, 1)
-		threads   = either(26, at(26, 12), 46, 1).syntax(SyntaxThreadCount)
-		barResult = predicate(53)
-		count     = number(at(26, 16))
+		target  = field(KindTarget, distanceBits)
+		barrier = either(20, at(20, 7), 47, 1).syntax(SyntaxBarrier)
+		count   = number(at(26, 16))
 
 		uniform   = flag(Uniform, 15, "U")
-		limit     = flag(noAttr, 16, "LMT")
-		increment = mod(noAttr, bit(16), "NOINC _")
-		reduce    = word("RED").required()
-		popCount  = word("POPC").required()
-		andOr     = mod(Function, at(5, 2), "? AND OR").required()
-		arrive    = mod(Function, at(5, 3), "? ? ? ? ARV").required()
-		barSync   = word("SYNC").required()
+		increment = mod(noAttr, 16, "NOINC _")
 	)
 	schedule := row("SCHI", 0x2000000000000007).guarding(guardless).on(keplerOnly)
 	for pos := uint8(4); pos < 60; pos += 8 {
@@ -30,8 +35,7 @@ func controlRows() []*Row {
 	return []*Row{
 		schedule,
 		row("BRA", 0x4000000000001de7, condition.syntax(SyntaxBranch), target.optional()).with(uniform, limit),
-		row("JMP", 0x0000000000001de7, hwCond, target.absolute()).with(uniform, limit),
-		row("BRX", 0x4800000000001de7, hwCond, first.syntax(SyntaxIndirect), number(at(26, 24)).as(SignedInt)).with(limit).only(Hardware),
+		row("JMP", 0x0000000000001de7, chipCondition, target.absolute()).with(uniform, limit),
 		// The assembler puts the register in the wrong field.
 		row("BRX", 0x4800000000001de7, dest.syntax(SyntaxIndirect), target).skippingModifiers().only(assemblerOnly),
 		row("CAL", 0x5000000000010007, target).with(increment).guarding(unguarded),
@@ -41,28 +45,21 @@ func controlRows() []*Row {
 		row("PBK", 0x6800000000000007, target).guarding(unguarded),
 		row("PCNT", 0x7000000000000007, target).guarding(unguarded),
 		row("PLONGJMP", 0x5800000000001c07, target).guarding(unguarded),
-		row("RET", 0x9000000000001de7, hwCond),
-		row("BRK", 0xa800000000001de7, hwCond),
-		row("CONT", 0xb000000000001de7, hwCond),
-		row("LONGJMP", 0x8800000000001de7, hwCond),
-		row("EXIT", 0x8000000000001de7, hwCond),
-		row("KIL", 0x9800000000001de7, hwCond).only(Hardware),
+		row("RET", 0x9000000000001de7, chipCondition),
+		row("BRK", 0xa800000000001de7, chipCondition),
+		row("CONT", 0xb000000000001de7, chipCondition),
+		row("LONGJMP", 0x8800000000001de7, chipCondition),
+		row("EXIT", 0x8000000000001de7, chipCondition),
 		row("BPT", 0xd000000000000007, count.optional().quiet()).
-			with(mod(Function, at(14, 2), "DRAIN CAL PAUSE TRAP").required()).guarding(unguarded),
+			with(mod(Function, 14, "DRAIN CAL PAUSE TRAP").required()).guarding(unguarded),
 		row("NOP", 0x4000000000001de4, condition.optional(), count.optional().quiet()).
-			with(flag(noAttr, 50, "TRIG"), mod(noAttr, at(51, 4), "_ FMA64 FMA32 XLU ALU AGU SU FU FMUL"), rejoin),
+			with(flag(noAttr, 50, "TRIG"), mod(noAttr, 51, "_ FMA64 FMA32 XLU ALU AGU SU FU FMUL"), rejoin),
 
-		// Function is 0 for SYNC and POPC, 1 for AND, 2 for OR and 4 for ARV.
-		row("BAR", 0x500ec00000001c04, hwBarrier.inventing(FormRegister)).with(barSync).ignoring(dest.Bits).only(Hardware),
-		row("BAR", 0x50ee0000000fdc84, hwBarrier, threads).with(arrive).only(Hardware),
-		row("BAR", 0x50ee000000001c04, dest, hwBarrier, threads, inputPredicate).with(reduce, popCount).only(Hardware),
-		row("BAR", 0x500e0000000fdc04, hwBarrier, threads).with(barSync).only(Hardware),
-		row("BAR", 0x50ee000000001c04, dest, barResult, hwBarrier, threads, inputPredicate).with(reduce, andOr).only(Hardware),
 		row("BAR", 0x500ec00000001c04, barrier).with(barSync).only(assemblerOnly),
 		row("BAR", 0x50ee0000fc0fdc84, barrier, threads).with(arrive).only(assemblerOnly),
 		row("BAR", 0x50ee0000fc001c04, dest, barrier, threads.optional(), inputPredicate).with(reduce, popCount).only(assemblerOnly),
 		row("BAR", 0x50ee0000fc001c04, dest, barResult, barrier, threads.optional(), inputPredicate).
 			with(reduce, andOr).atLeast(4).only(assemblerOnly),
-		row("B2R", 0x3800000000001c04, dest, barrier).with(mod(noAttr, at(8, 2), "_ XLU ALU"), rejoin),
+		row("B2R", 0x3800000000001c04, dest, barrier).with(mod(noAttr, 8, "_ XLU ALU"), rejoin),
 	}
 }

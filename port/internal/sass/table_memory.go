@@ -1,31 +1,36 @@
 package sass
 
-var lockPredicate = field(KindPredicate, at(8, 2).and(bit(58)))
+const floatAtomics = " ? S32 ? ? ? (F32.FTZ.RN)|[F32]"
+
+// Parts that decode-only rows share.
+var (
+	lockPredicate = field(KindPredicate, at(8, 2).and(bit(58)))
+	data          = dest.syntax(SyntaxData)
+	onChip        = field(KindMemory, at(26, 24))
+	atomic        = field(KindMemory, at(26, 17).and(at(55, 3))).syntax(SyntaxAtomic)
+	atomicResult  = register(43)
+	swapped       = register(49)
+	surfaceResult = predicate(55)
+
+	wide       = modIn(Wide, WideAddress, "_ E")
+	size       = modIn(Size, SizeBits, "U8 S8 U16 S16 _ 64 128")
+	atomicType = modIn(AtomicType, bit(9).and(at(59, 3)), "? ? ? ? _ U64"+floatAtomics)
+	volume     = flag(noAttr, 48, "3D")
+)
 
 func memoryRows() []*Row {
-	const (
-		atomics    = "ADD MIN MAX INC DEC AND OR XOR"
-		floatTypes = " ? S32 ? ? ? (F32.FTZ.RN)|[F32]"
-	)
+	const atomics = "ADD MIN MAX INC DEC AND OR XOR"
 	var (
-		data    = dest.syntax(SyntaxData)
-		global  = field(KindMemory, at(26, 32))
-		onChip  = field(KindMemory, at(26, 24))
-		atomic  = field(KindMemory, at(26, 17).and(at(55, 3))).syntax(SyntaxAtomic)
-		swapped = register(49)
+		global = field(KindMemory, LongBits)
 
-		wide       = mod(Wide, WideAddress, "_ E")
-		size       = mod(Size, SizeBits, "U8 S8 U16 S16 _ 64 128")
-		storeCache = mod(noAttr, at(8, 2), "_ CG CS WT")
-		typeBits   = bit(9).and(at(59, 3))
-		atomicType = mod(AtomicType, typeBits, "? ? ? ? _ U64"+floatTypes)
+		storeCache = mod(noAttr, 8, "_ CG CS WT")
 		implied    = []Group{word("FTZ").only(Parsed), word("RN").only(Parsed)}
-		cacheOp    = mod(noAttr, at(5, 3), "QRY1 PF1 PF1_5 (PF2)|[PR2] WB IV IVALL RS").required()
+		cacheOp    = mod(noAttr, 5, "QRY1 PF1 PF1_5 (PF2)|[PR2] WB IV IVALL RS").required()
 	)
 	return []*Row{
-		row("LD", 0x8000000000001c85, data, global).with(wide, mod(noAttr, at(8, 2), "_ CG CS CV"), size),
+		row("LD", 0x8000000000001c85, data, global).with(wide, mod(noAttr, 8, "_ CG CS CV"), size),
 		row("LDU", 0x8800000000001c85, data, global).with(wide, size).on(fermiOnly),
-		row("LDL", 0xc000000000001c85, data, onChip).with(mod(noAttr, at(8, 2), "_ CG LU|CS CV"), size),
+		row("LDL", 0xc000000000001c85, data, onChip).with(mod(noAttr, 8, "_ CG LU|CS CV"), size),
 		row("LDS", 0xc100000000001c85, data, onChip).with(size),
 		row("LDC", 0x1400000000001c86, data, field(KindConstant, at(26, 16))).with(size),
 		row("ST", 0x9000000000001c85, global, data).with(wide, storeCache, size),
@@ -36,20 +41,16 @@ func memoryRows() []*Row {
 		row("STUL", 0xe800000000001c85, global, data).with(size),
 		row("LDSLK", 0xc400000000001c85, predicate(50), data, onChip).with(size).on(fermiOnly),
 		row("STSUL", 0xcc00000000001c85, onChip, data).with(size).on(fermiOnly),
-		row("LDSLK", 0xa800000000001c85, lockPredicate, data, onChip).with(size).only(Hardware).on(keplerOnly),
-		row("STSCUL", 0xb800000000001c85, lockPredicate, onChip, data).with(size).only(Hardware).on(keplerOnly),
 		// The assembler puts this predicate's top bit into the guard.
-		row("STSCUL", 0xb800000000001c85, predicate(8), onChip, data).with(mod(Size, SizeBits, "? ? ? ? _ 64")).only(assemblerOnly),
+		row("STSCUL", 0xb800000000001c85, predicate(8), onChip, data).with(modIn(Size, SizeBits, "? ? ? ? _ 64")).only(assemblerOnly),
 
-		row("ATOM", 0x5000000000001d25, register(43), atomic, dest, swapped).
-			with(wide, mod(Function, at(5, 4), "? ? ? ? ? ? ? ? ? CAS"), atomicType).only(Hardware),
-		row("ATOM", 0x507e000000001c05, register(43), atomic, dest, swapped.optional().quiet()).
-			with(wide, mod(Function, at(5, 4), atomics+" EXCH CAS").required(), atomicType).with(implied...),
+		row("ATOM", 0x507e000000001c05, atomicResult, atomic, dest, swapped.optional().quiet()).
+			with(wide, mod(Function, 5, atomics+" EXCH CAS").required(), atomicType).with(implied...),
 		row("RED", 0x1000000000001c05, global, dest).
-			with(wide, mod(Function, at(5, 4), atomics).required(), mod(AtomicType, typeBits, "? ? ? ? _ (U64)"+floatTypes)).with(implied...),
+			with(wide, mod(Function, 5, atomics).required(), modIn(AtomicType, atomicType.Bits, "? ? ? ? _ (U64)"+floatAtomics)).with(implied...),
 
-		row("MEMBAR", 0xe000000000001c05).with(mod(noAttr, at(5, 2), "CTA GL SYS").required()),
-		row("CCTL", 0x9800000000001c05, dest.quiet(), global.syntax(SyntaxAligned)).with(wide, mod(noAttr, at(26, 2), "_ U C I"), cacheOp),
+		row("MEMBAR", 0xe000000000001c05).with(mod(noAttr, 5, "CTA GL SYS").required()),
+		row("CCTL", 0x9800000000001c05, dest.quiet(), global.syntax(SyntaxAligned)).with(wide, mod(noAttr, 26, "_ U C I"), cacheOp),
 		row("CCTLL", 0xd000000000001c05, dest.quiet(), onChip).with(cacheOp),
 	}
 }
@@ -66,30 +67,28 @@ func textureRows() []*Row {
 		indirect = flag(noAttr, 50, "I")
 		offset   = flag(noAttr, 54, "AOFFI")
 		noDep    = flag(noAttr, 9, "NODEP")
-		phase    = mod(noAttr, at(7, 2), "_ T P")
+		phase    = mod(noAttr, 7, "_ T P")
 
 		surfaceThird = third.syntax(SyntaxSurface)
-		volume       = flag(noAttr, 48, "3D")
 	)
 	return []*Row{
 		row("TEX", 0x80000000fc001c06, dest, first, extra, texture, sampler, geometry, channels).with(
-			indirect, mod(noAttr, at(57, 3), "_ LZ LB LL ? ? LBA LLA"), offset, flag(noAttr, 56, "DC"), flag(noAttr, 45, "NDV"), noDep, phase),
+			indirect, mod(noAttr, 57, "_ LZ LB LL ? ? LBA LLA"), offset, flag(noAttr, 56, "DC"), flag(noAttr, 45, "NDV"), noDep, phase),
 		row("TLD", 0x90000000fc001c06, dest, first, extra, texture, sampler.only(Hardware).quiet(), geometry, channels).with(
-			indirect, mod(noAttr, bit(57), "LZ LL").required(), offset, flag(noAttr, 55, "MS"), flag(noAttr, 56, "CL"), noDep, phase),
+			indirect, mod(noAttr, 57, "LZ LL").required(), offset, flag(noAttr, 55, "MS"), flag(noAttr, 56, "CL"), noDep, phase),
 		row("TEXDEPBAR", 0xf000000000001de6, number(at(26, 6)).syntax(SyntaxMasked)).on(keplerOnly),
 
 		// The assembler ORs SUST's number over its first register.
 		row("SUST", 0xdc00000000001d85, second, first, number(at(26, 16))).with(
-			mod(noAttr, at(44, 3), "_ ? ? ? ? 2D"), word("B"), mod(noAttr, at(47, 2), "_ NEAR TRAP"),
-			mod(noAttr, at(8, 2), "WB (CG) CS WT"), mod(Size, SizeBits, "U8 S8 U16 S16 _ 64 128")),
+			mod(noAttr, 44, "_ ? ? ? ? 2D"), word("B"), mod(noAttr, 47, "_ NEAR TRAP"),
+			mod(noAttr, 8, "WB (CG) CS WT"), size),
 		row("SUEAU", 0x6000000000001c04, dest, first, integer.plain(), surfaceThird).on(keplerOnly),
-		row("SUBFM", 0x5c00000000001c04, predicate(55), dest, first, integer, third).with(volume).only(Hardware).on(keplerOnly),
 		// The assembler stores this predicate where the last operand goes.
 		row("SUBFM", 0x5c00000000001c04, predicate(49), dest, first, integer.plain(), surfaceThird).with(volume).only(assemblerOnly),
-		row("SUCLAMP", 0x5801000000001e04, predicate(55), dest, first,
+		row("SUCLAMP", 0x5801000000001e04, surfaceResult, dest, first,
 			integer.not(8).syntax(SyntaxLogic).inventing(FormNot), number(at(49, 6)).syntax(SyntaxClamp)).with(
-			mod(noAttr, ClampLayout, "SD PL BL").only(Parsed), mod(noAttr, ClampSize, "R1 R2 R4 R8 R16").only(Parsed),
-			mod(noAttr, ClampMode, "SD.R1 SD.R2 SD.R4 SD.R8 SD.R16 PL.R1 PL.R2 PL.R4 PL.R8 PL.R16 BL.R1 BL.R2 BL.R4 BL.R8 BL.R16").only(Hardware|Source),
+			modIn(noAttr, ClampLayout, "SD PL BL").only(Parsed), modIn(noAttr, ClampSize, "R1 R2 R4 R8 R16").only(Parsed),
+			modIn(noAttr, ClampMode, "SD.R1 SD.R2 SD.R4 SD.R8 SD.R16 PL.R1 PL.R2 PL.R4 PL.R8 PL.R16 BL.R1 BL.R2 BL.R4 BL.R8 BL.R16").only(Hardware|Source),
 		).on(keplerOnly),
 	}
 }

@@ -125,15 +125,6 @@ func (a *assembler) fragment() (*Fragment, error) {
 	return &Fragment{Code: u.Code, Registers: u.registers, Barriers: u.barriers, Warnings: a.diagnostics, SelfDebug: a.debugging}, nil
 }
 
-// Encode returns the word of one instruction at an address.
-func Encode(instruction string, address uint32) (word uint64, ok bool) {
-	fragment, err := AssembleLine(instruction, address, Options{})
-	if err != nil || len(fragment.Code) != wordSize {
-		return 0, false
-	}
-	return binary.LittleEndian.Uint64(fragment.Code), true
-}
-
 func (a *assembler) readSource() {
 	for number, line := range uncommented(a.source) {
 		a.here.line = number

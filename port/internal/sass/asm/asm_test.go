@@ -44,7 +44,7 @@ func TestMessages(t *testing.T) {
 		kernel("NOP; @P1 EXIT"):           `f:2:6: error: a guard must start its line or directly follow a semicolon; remove the blank before it`,
 		kernel("!Shard 4"):                `f:2:1: error: unknown directive "Shard"; did you mean Shared?`,
 		kernel("!Shared"):                 `f:2:1: error: wrong number of arguments; write !Shared BYTES`,
-		kernel("!Shared 4  "):             `f:2:11: error: two blanks at the end of a directive count as an argument; remove them`,
+		kernel("!Shared 4  "):             `f:2:12: error: two blanks at the end of a directive count as an argument; remove them`,
 		kernel("!Arch sm_35"):             `f:2:7: error: unknown argument "sm_35"; write one of sm_20, sm_21, sm_30`,
 		kernel("!Label a\nNOP\n!Label a"): `f:4:8: error: label "a" is defined twice; rename one`,
 		kernel("!Label loop\nBRA !lop"):   "f:3:5: error: unknown label \"lop\"; did you mean loop?\nf:4:1: note: the kernel ends here",

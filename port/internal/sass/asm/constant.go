@@ -78,8 +78,7 @@ func (a *assembler) readValues(line token) {
 	for line.text != "" && !a.failed {
 		var value token
 		value, line = line.cut(',')
-		a.point(value.skipBlanks())
-		a.block.store(a, value.text)
+		a.block.store(a, a.at(value))
 		if size := len(a.program.Bank2); a.block.offset > size {
 			a.block.overflowed = true
 			a.failf("the value does not fit in the %d bytes of bank 2; raise !Constant2", size)

@@ -54,19 +54,18 @@ func (e *Error) Error() string { return strings.TrimSuffix(e.Diagnostics.String(
 // place is a line's number and an offset in the whole source.
 type place struct{ line, offset int }
 
-type reporter struct {
-	name, source string
-	here         place
-	diagnostics  Diagnostics
-
-	errors, warnings int
-	failed           bool // the current line has a fault
-	muted            bool // later faults would mostly be echoes
-	debugging        bool
-	aborted          bool
+// at returns a token's text, and makes later messages point at its first word.
+func (r *reporter) at(t token) string {
+	r.here.offset = t.skipBlanks().offset
+	return t.text
 }
 
-func (r *reporter) point(t token) { r.here.offset = t.offset }
+func (r *reporter) failAt(t token, format string, args ...any) {
+	if !r.failed {
+		r.at(t)
+		r.failf(format, args...)
+	}
+}
 
 func (r *reporter) add(at place, severity Severity, message string) {
 	column := at.offset - strings.LastIndexByte(r.source[:at.offset], '\n')
@@ -76,18 +75,19 @@ func (r *reporter) add(at place, severity Severity, message string) {
 // wantsError reports whether a fault found now would be shown.
 func (r *reporter) wantsError() bool { return !r.failed && !r.muted && r.errors < MaxDiagnostics }
 
-func (r *reporter) failf(format string, args ...any) {
-	if r.failed {
-		return
-	}
+func (r *reporter) showError(format string, args ...any) {
 	if r.wantsError() {
 		r.add(r.here, SeverityError, fmt.Sprintf(format, args...))
-	} else if !r.muted {
-		r.add(r.here, SeverityNote, "further errors are not shown")
+	} else {
+		r.note(r.here, "further errors are not shown")
 		r.muted = true
 	}
-	r.errors++
-	r.failed, r.aborted = true, r.aborted || r.debugging
+}
+
+func (r *reporter) showWarning(message string) {
+	if r.warnings++; r.warnings <= MaxDiagnostics || r.debugging {
+		r.add(r.here, SeverityWarning, message)
+	}
 }
 
 // note follows an error that was shown.
@@ -95,30 +95,6 @@ func (r *reporter) note(at place, message string) {
 	if !r.muted {
 		r.add(at, SeverityNote, message)
 	}
-}
-
-func (r *reporter) failFile(at place, message string) {
-	r.here, r.failed = at, false
-	r.failf("%s", message)
-}
-
-func (r *reporter) warn(message string) {
-	if r.failed {
-		return
-	}
-	if r.warnings++; r.warnings <= MaxDiagnostics || r.debugging {
-		r.add(r.here, SeverityWarning, message)
-	}
-	if r.debugging {
-		r.failed, r.aborted = true, true
-	}
-}
-
-func (r *reporter) err() error {
-	if r.errors == 0 && !r.aborted {
-		return nil
-	}
-	return &Error{r.diagnostics, r.aborted || r.debugging}
 }
 
 // quote keeps a message short and free of control characters.

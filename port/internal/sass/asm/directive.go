@@ -45,14 +45,6 @@ var directives = sync.OnceValue(func() []directive {
 
 const anyCount = cubin.MaxSize
 
-// Directives returns the names of the directives.
-var Directives = sync.OnceValue(func() (names []string) {
-	for _, d := range directives() {
-		names = append(names, d.name)
-	}
-	return names
-})
-
 // directiveSum is all that is compared of a name. Quirk checksum-names:
 // !Kenrel is !Kernel.
 func directiveSum(name string) int32 {
@@ -97,11 +89,8 @@ func (a *assembler) readDirective(line token) {
 	switch d := &directives()[index]; {
 	case d.inKernel && !a.unit.isOpen():
 		a.failf("!%s is outside a kernel; put it after !Kernel NAME", d.name)
-	case len(args) == d.most+1 && isBlank(args[d.most].text[0]):
-		a.point(args[d.most])
-		a.failf("two blanks at the end of a directive count as an argument; remove them")
 	case len(args) < d.least || len(args) > d.most:
-		a.failf("wrong number of arguments; write !%s%s", d.name, d.arguments)
+		a.failArgumentCount(d, args)
 	default:
 		d.run(a, args)
 	}
@@ -109,26 +98,24 @@ func (a *assembler) readDirective(line token) {
 
 // argument reads a number; any with an X in second place is hexadecimal.
 func (a *assembler) argument(arg token) uint32 {
-	a.point(arg)
-	if charAt(arg.text, 1) == 'X' {
-		return a.hex(arg.text)
+	text := a.at(arg)
+	if charAt(text, 1) == 'X' {
+		return a.hex(text)
 	}
-	return a.integer(arg.text)
+	return a.integer(text)
 }
 
 // keyword returns the argument's index among names, or fails.
 func (a *assembler) keyword(arg token, names ...string) (index int, ok bool) {
 	if index = slices.Index(names, arg.text); index < 0 {
-		a.point(arg)
-		a.failf("unknown argument %s; %s", quote(arg.text), oneOf(names))
+		a.failAt(arg, "unknown argument %s; %s", quote(arg.text), oneOf(names))
 	}
 	return index, index >= 0
 }
 
 func (a *assembler) emitRaw(args []token) {
 	for _, arg := range args {
-		a.point(arg)
-		if half := a.hex(arg.text); !a.failed {
+		if half := a.hex(a.at(arg)); !a.failed {
 			a.emitHalf(half)
 		}
 	}

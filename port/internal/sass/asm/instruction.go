@@ -1,7 +1,6 @@
 package asm
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/sworn/sworn/port/internal/sass"
@@ -14,26 +13,14 @@ func (a *assembler) readInstruction(text token) {
 	name := a.statement.name
 	rows := rowsBySum()[mnemonicSum(name.text)]
 	if rows == nil {
-		a.point(name)
-		a.failMnemonic(name.text)
+		a.failMnemonic(a.at(name))
 		return
 	}
 	a.encode(rows)
+	a.observe()
 	// A refused instruction keeps its room, so that later addresses hold.
 	a.emit(a.word)
 	a.acceptCode(name.offset)
-}
-
-func (a *assembler) failMnemonic(name string) {
-	isDecodeOnly := func(r *sass.Row) bool { return r.Name == name }
-	switch {
-	case name[0] == '@':
-		a.failf("a guard must start its line or directly follow a semicolon; remove the blank before it")
-	case a.wantsError() && slices.ContainsFunc(sass.Rows(), isDecodeOnly):
-		a.failf("%s is decode-only; write its word with !RawInstruction", name)
-	default:
-		a.failUnknown("instruction", name, Mnemonics(), "write its word with !RawInstruction")
-	}
 }
 
 func (a *assembler) encode(rows []*Row) {
@@ -41,7 +28,6 @@ func (a *assembler) encode(rows []*Row) {
 	if a.row = a.pickRow(rows); a.row == nil {
 		return
 	}
-	a.saw(Feature{})
 	a.word = a.row.template
 	if s.guard.text != "" {
 		a.encodeGuard(s.guard)
@@ -79,49 +65,17 @@ func (s *statement) match(r *Row) bool {
 
 // pickRow returns the first row that the modifiers fit.
 func (a *assembler) pickRow(rows []*Row) *Row {
-	s := &a.statement
-	modifiers, furthest := s.modifiers, 0
 	for _, r := range rows {
-		if s.match(r) || r.AnyModifiers {
+		if a.statement.match(r) || r.AnyModifiers {
 			return r
 		}
-		furthest = max(furthest, len(s.matches))
 	}
-	if furthest == len(modifiers) {
-		a.point(s.name)
-		a.failf("%s needs another modifier; write %s", rows[0].Name, modifierSyntax(rows))
-	} else {
-		a.point(modifiers[furthest])
-		a.failf("modifier %s does not fit here; write %s", quote(modifiers[furthest].text), modifierSyntax(rows))
-	}
+	a.failModifiers(rows)
 	return nil
 }
 
-// modifierSyntax writes optional groups in brackets and a required choice in braces.
-func modifierSyntax(rows []*Row) string {
-	forms := make([]string, len(rows))
-	for i, r := range rows {
-		forms[i] = r.Name
-		for _, g := range r.Groups {
-			names := make([]string, len(g.Choices))
-			for j, c := range g.Choices {
-				names[j] = "." + c.Name
-			}
-			text := strings.Join(names, "|")
-			if !g.Required {
-				text = "[" + text + "]"
-			} else if len(names) > 1 {
-				text = "{" + text + "}"
-			}
-			forms[i] += text
-		}
-	}
-	return strings.Join(forms, " or ")
-}
-
 func (a *assembler) encodeGuard(guard token) {
-	a.point(guard)
-	text, negated := strings.CutPrefix(guard.text[1:], "!")
+	text, negated := strings.CutPrefix(a.at(guard)[1:], "!")
 	number := charAt(text, 1) - '0'
 	if lower(charAt(text, 1)) == 'z' {
 		number = sass.PT
@@ -136,7 +90,6 @@ func (a *assembler) encodeGuard(guard token) {
 }
 
 func (a *assembler) encodeModifier(g *sass.Group, c *sass.Choice) {
-	a.saw(Feature{Modifier: c})
 	a.word = g.Bits.Set(a.word, uint64(c.Value))
 	is64 := c.Value&sass.TypeSize == sass.Type64
 	switch operands := a.statement.operands; {
@@ -157,11 +110,9 @@ func (a *assembler) checkOperandCount() {
 	}
 	switch count := len(s.operands); {
 	case count < least:
-		a.point(s.name)
-		a.failf("%s has too few operands; write at least %d", a.row.Name, least)
+		a.failAt(s.name, "%s has too few operands; write at least %d", a.row.Name, least)
 	case count > most:
-		a.point(s.operands[most])
-		a.failf("%s has too many operands; write at most %d", a.row.Name, most)
+		a.failAt(s.operands[most], "%s has too many operands; write at most %d", a.row.Name, most)
 	}
 }
 
@@ -172,19 +123,17 @@ func (a *assembler) encodeOperands() {
 			return
 		}
 		operand := operands[0]
-		a.point(operand)
 		switch {
 		case f.Syntax == sass.SyntaxIndirect:
 			a.encodeIndirect(f, a.row.Fields[1], operand)
 		case f.Syntax == sass.SyntaxThreadCount && f.Optional && looksLikePredicate(operand.text):
 			continue
 		default:
-			a.encodeOperand(f, operand.text)
+			a.encodeOperand(f, a.at(operand))
 		}
 		operands = operands[1:]
 	}
 	if len(operands) > 0 {
-		a.point(operands[0])
-		a.failf("nothing may follow the predicate; put the thread count before it")
+		a.failAt(operands[0], "nothing may follow the predicate; put the thread count before it")
 	}
 }

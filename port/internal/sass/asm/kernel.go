@@ -38,8 +38,8 @@ func (a *assembler) endKernel([]token) {
 }
 
 func (a *assembler) defineLabel(args []token) {
-	a.point(args[0])
-	a.unit.labels.define(args[0].text, a.address(), a.here)
+	name := a.at(args[0])
+	a.unit.labels.define(name, a.address(), a.here)
 }
 
 // limited reads a count. Quirk negative-counts: a negative one passes.
@@ -68,8 +68,7 @@ func (a *assembler) addParams(args []token) {
 	if len(args) > 2 {
 		a.failf("wrong number of arguments; write !Param SIZE [COUNT], or !Param E SIZE...")
 	}
-	a.point(args[0])
-	size, count := a.decimal(args[0].text), uint32(1)
+	size, count := a.decimal(a.at(args[0])), uint32(1)
 	if size%4 != 0 || size > MaxParamBytes {
 		a.failf("a parameter cannot have %d bytes; write a multiple of 4 up to %d, or use !Param E", int32(size), MaxParamBytes)
 	}
@@ -88,8 +87,7 @@ func (a *assembler) addParams(args []token) {
 // addAlignedParams rounds as if every size were a power of two.
 func (a *assembler) addAlignedParams(sizes []token) {
 	for _, arg := range sizes {
-		a.point(arg)
-		size := a.decimal(arg.text)
+		size := a.decimal(a.at(arg))
 		a.unit.ParamSize = AlignParam(a.unit.ParamSize, size)
 		a.addParam(size)
 		if a.checkParamSize(); a.failed {

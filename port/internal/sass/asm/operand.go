@@ -10,7 +10,7 @@ import (
 // encodeOperand ORs most fields into the word, as the original does, so fields
 // that overlap in its rules mix in the same way.
 func (a *assembler) encodeOperand(f Field, whole string) {
-	a.saw(Feature{Operand: f.Field})
+	a.statement.encoded = append(a.statement.encoded, written{f, whole})
 	text := a.encodePrefix(f, whole)
 	switch f.Kind {
 	case sass.KindRegister:
@@ -52,7 +52,6 @@ func (a *assembler) encodePrefix(f Field, text string) string {
 	if f.Accepts&form == 0 {
 		return text
 	}
-	a.sawForm(f, form)
 	a.word |= flag.Mask()
 	return text[1:]
 }
@@ -60,14 +59,11 @@ func (a *assembler) encodePrefix(f Field, text string) string {
 func (a *assembler) encodeFlexible(f Field, text string, prefixed bool) {
 	switch {
 	case looksLikeRegister(text) || f.Accepts&sass.FormImmediate == 0:
-		a.sawForm(f, sass.FormRegister)
 		a.encodeRegister(f, sass.SecondBits, text)
 	case looksLikeConstant(text):
-		a.sawForm(f, sass.FormConstant)
 		a.encodeConstant(f, text)
 		a.word |= sass.SelectorBits.Place(sass.SelectConstant)
 	default:
-		a.sawForm(f, sass.FormImmediate)
 		a.word |= f.Bits.Place(uint64(a.shortNumber(f, text, prefixed))) | sass.SelectorBits.Place(sass.SelectImmediate)
 	}
 }
@@ -95,11 +91,9 @@ func (a *assembler) shortNumber(f Field, text string, prefixed bool) uint32 {
 
 func (a *assembler) encodeThird(f Field, text string, prefixed bool) {
 	if prefixed || !looksLikeConstant(text) || f.Accepts&sass.FormConstant == 0 {
-		a.sawForm(f, sass.FormRegister)
 		a.encodeRegister(f, f.Bits, text)
 		return
 	}
-	a.sawForm(f, sass.FormConstant)
 	displaced := sass.SecondBits.Get(a.word)
 	a.word &^= sass.SecondBits.Mask()
 	a.encodeConstant(f, text)
@@ -111,8 +105,7 @@ func (a *assembler) encodeThird(f Field, text string, prefixed bool) {
 	// Quirk displaced-sign: the second source is read again as a third, so its
 	// sign also negates the constant.
 	second := a.statement.operands[len(a.statement.operands)-2]
-	a.point(second)
-	a.encodeRegister(f, f.Bits, a.encodePrefix(f, second.text))
+	a.encodeRegister(f, f.Bits, a.encodePrefix(f, a.at(second)))
 }
 
 func (a *assembler) encodeImmediate(f Field, text string) {
@@ -144,7 +137,6 @@ func (a *assembler) encodeNamed(f Field, text string) {
 	names := f.Names.Source
 	switch value := slices.Index(names, name); {
 	case value >= 0:
-		a.saw(Feature{Operand: f.Field, Name: name})
 		a.word = f.Bits.Set(a.word, uint64(value))
 	case f.Syntax == sass.SyntaxBranch && !strings.HasPrefix(name, "CC."):
 		a.encodeTarget(a.row.Fields[1], text)
@@ -165,11 +157,9 @@ func (a *assembler) encodeEither(f Field, text string) {
 		a.word &^= f.Bits.Mask()
 	}
 	if !looksLikeRegister(text) {
-		a.sawForm(f, sass.FormImmediate)
 		a.encodeEitherNumber(f, a.atMost(a.integer(text), f.Alt))
 		return
 	}
-	a.sawForm(f, sass.FormRegister)
 	if f.Syntax == sass.SyntaxVideo {
 		a.encodeRegister(f, f.Bits, text)
 		a.word |= f.Switch.Mask()

@@ -53,8 +53,7 @@ func (a *assembler) count(first, width uint32) {
 // countWideConversion misses a register that has a sign or bars.
 func (a *assembler) countWideConversion(operand token) {
 	if looksLikeRegister(operand.text) {
-		a.point(operand)
-		a.count(a.register(operand.text), 2)
+		a.count(a.register(a.at(operand)), 2)
 	}
 }
 
@@ -67,8 +66,7 @@ func (a *assembler) countWideAtomic(operands []token) {
 		if i == addressOperand {
 			continue
 		}
-		a.point(operand)
-		if number := a.register(operand.text); number != sass.RZ {
+		if number := a.register(a.at(operand)); number != sass.RZ {
 			highest = max(highest, number)
 		}
 	}
@@ -94,15 +92,10 @@ func (a *assembler) encodeRegister(f Field, bits sass.Bits, text string) {
 	number := a.register(text)
 	a.count(number, a.width(f))
 	a.word = bits.Set(a.word, uint64(number))
-	if f.Accepts&(sass.FormCC|sass.FormPart) == 0 {
-		return
-	}
-	switch dot := strings.IndexByte(text, '.'); {
-	case dot < 0:
-	case f.Accepts&sass.FormPart != 0:
-		a.encodePart(f, trimEnd(text[dot:]))
-	case strings.HasPrefix(text[dot:], ".CC"):
-		a.sawForm(f, sass.FormCC)
+	switch _, suffix, found := strings.Cut(text, "."); {
+	case found && f.Accepts&sass.FormPart != 0:
+		a.encodePart(f, trimEnd("."+suffix))
+	case f.Accepts&sass.FormCC != 0 && strings.HasPrefix(suffix, "CC"):
 		a.word |= f.CC.Mask()
 	}
 }
@@ -116,7 +109,6 @@ func (a *assembler) encodePart(f Field, suffix string) {
 	case f.Part.Get(a.word) != uint64(part&halfType):
 		a.failf("%s does not fit the operand's type; bytes need U8 or S8, and VADD's halves U16 or S16", suffix)
 	default:
-		a.sawForm(f, sass.FormPart)
 		a.word |= f.Part.Place(uint64(part))
 	}
 }

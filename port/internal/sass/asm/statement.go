@@ -9,6 +9,13 @@ type statement struct {
 	modifiers   []token
 	operands    []token // with any blanks that follow them
 	matches     []match // of the modifiers, in the row last tried
+	encoded     []written
+}
+
+// written is an operand with the field that it went into.
+type written struct {
+	field Field
+	text  string
 }
 
 type match struct {
@@ -19,7 +26,7 @@ type match struct {
 // split fills a.statement, and reports whether there is an instruction.
 func (a *assembler) split(text token) bool {
 	s := &a.statement
-	s.guard, s.modifiers, s.operands = token{}, s.modifiers[:0], s.operands[:0]
+	s.guard, s.modifiers, s.operands, s.encoded = token{}, s.modifiers[:0], s.operands[:0], s.encoded[:0]
 	// Quirk guard-first: after "; " a guard is taken for the mnemonic.
 	if charAt(text.text, 0) == '@' {
 		s.guard = text.upTo(wordLength(text.text))
@@ -27,8 +34,7 @@ func (a *assembler) split(text token) bool {
 	}
 	if text = text.skipBlanks(); text.text == "" {
 		if s.guard.text != "" {
-			a.point(s.guard)
-			a.failf("the guard has no instruction; write one after it, as in @P0 EXIT")
+			a.failAt(s.guard, "the guard has no instruction; write one after it, as in @P0 EXIT")
 		}
 		return false
 	}
@@ -41,8 +47,7 @@ func (a *assembler) split(text token) bool {
 	for text.text != "" && !a.failed {
 		var operand token
 		if operand, text = text.cut(','); operand.text == "" {
-			a.point(operand)
-			a.failf("an operand is empty; remove the comma")
+			a.failAt(operand, "an operand is empty; remove the comma")
 		}
 		s.operands = append(s.operands, operand)
 		text = text.skipBlanks()
@@ -57,8 +62,7 @@ func (a *assembler) cutName(text token, what string) (name, rest token) {
 		n++
 	}
 	if n == 0 {
-		a.point(text)
-		a.failf("a %s is missing; write names as in LD.E.64", what)
+		a.failAt(text, "a %s is missing; write names as in LD.E.64", what)
 	}
 	return text.upTo(n), text.from(n).skipBlanks()
 }

@@ -1,8 +1,11 @@
 package asm
 
 import (
+	"maps"
 	"slices"
 	"strings"
+
+	"github.com/sworn/sworn/port/internal/sass"
 )
 
 // failUnknown refuses a name, and offers the nearest of the known ones or,
@@ -14,6 +17,70 @@ func (a *assembler) failUnknown(what, name string, known []string, advice string
 		}
 	}
 	a.failf("unknown %s %s; %s", what, quote(name), advice)
+}
+
+func (a *assembler) failMnemonic(name string) {
+	isDecodeOnly := func(r *sass.Row) bool { return r.Name == name }
+	switch {
+	case name[0] == '@':
+		a.failf("a guard must start its line or directly follow a semicolon; remove the blank before it")
+	case a.wantsError() && slices.ContainsFunc(sass.Rows(), isDecodeOnly):
+		a.failf("%s is decode-only; write its word with !RawInstruction", name)
+	default:
+		a.failUnknown("instruction", name, Mnemonics(), "write its word with !RawInstruction")
+	}
+}
+
+// failModifiers blames the first modifier that no row has room for.
+func (a *assembler) failModifiers(rows []*Row) {
+	s, furthest := &a.statement, 0
+	for _, r := range rows {
+		s.match(r)
+		furthest = max(furthest, len(s.matches))
+	}
+	if furthest == len(s.modifiers) {
+		a.failAt(s.name, "%s needs another modifier; write %s", rows[0].Name, modifierSyntax(rows))
+	} else {
+		a.failAt(s.modifiers[furthest], "modifier %s does not fit here; write %s", quote(s.modifiers[furthest].text), modifierSyntax(rows))
+	}
+}
+
+// modifierSyntax writes optional groups in brackets and a required choice in braces.
+func modifierSyntax(rows []*Row) string {
+	forms := make([]string, len(rows))
+	for i, r := range rows {
+		forms[i] = r.Name
+		for _, g := range r.Groups {
+			names := make([]string, len(g.Choices))
+			for j, c := range g.Choices {
+				names[j] = "." + c.Name
+			}
+			text := strings.Join(names, "|")
+			if !g.Required {
+				text = "[" + text + "]"
+			} else if len(names) > 1 {
+				text = "{" + text + "}"
+			}
+			forms[i] += text
+		}
+	}
+	return strings.Join(forms, " or ")
+}
+
+func (a *assembler) failLabel(name string) {
+	var known []string
+	if a.wantsError() {
+		known = slices.Sorted(maps.Keys(a.unit.labels.addresses))
+	}
+	a.failUnknown("label", name, known, "define it in this kernel with !Label")
+}
+
+func (a *assembler) failArgumentCount(d *directive, args []token) {
+	if len(args) == d.most+1 && isBlank(args[d.most].text[0]) {
+		a.failAt(args[d.most], "two blanks at the end of a directive count as an argument; remove them")
+	} else {
+		a.failf("wrong number of arguments; write !%s%s", d.name, d.arguments)
+	}
 }
 
 func oneOf(names []string) string {

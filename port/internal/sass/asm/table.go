@@ -1,8 +1,6 @@
 package asm
 
 import (
-	"fmt"
-	"slices"
 	"sync"
 
 	"github.com/sworn/sworn/port/internal/sass"
@@ -88,76 +86,3 @@ var rowsBySum = sync.OnceValue(func() map[int32][]*Row {
 	}
 	return index
 })
-
-// Mnemonics returns the names of the instructions, sorted.
-var Mnemonics = sync.OnceValue(func() (names []string) {
-	for _, r := range Rows() {
-		names = append(names, r.Name)
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
-})
-
-// Feature is a row, one of its modifiers, or one form or name of an operand.
-type Feature struct {
-	Row      *Row
-	Modifier *sass.Choice
-	Operand  *sass.Field
-	Form     sass.Form
-	Name     string
-}
-
-func (f Feature) String() string {
-	operand := 1 + slices.IndexFunc(f.Row.Fields, func(field Field) bool { return field.Field == f.Operand })
-	switch {
-	case f.Modifier != nil:
-		return f.Row.Name + "." + f.Modifier.Name
-	case f.Name != "":
-		return fmt.Sprintf("%s operand %d: %s", f.Row.Name, operand, f.Name)
-	case f.Operand != nil:
-		return fmt.Sprintf("%s operand %d: %s", f.Row.Name, operand, f.Form)
-	}
-	return f.Row.Name
-}
-
-// Features lists everything that [Options.Observe] can be told.
-func Features() (all []Feature) {
-	for _, r := range Rows() {
-		all = append(all, Feature{Row: r})
-		for _, g := range r.Groups {
-			for i := range g.Choices {
-				all = append(all, Feature{Row: r, Modifier: &g.Choices[i]})
-			}
-		}
-		for _, f := range r.Fields {
-			all = append(all, operandFeatures(r, f)...)
-		}
-	}
-	return all
-}
-
-func operandFeatures(r *Row, f Field) []Feature {
-	all := []Feature{{Row: r, Operand: f.Field}}
-	for form := sass.FormNeg; form <= sass.FormRegister; form <<= 1 {
-		if f.Accepts&form != 0 {
-			all = append(all, Feature{Row: r, Operand: f.Field, Form: form})
-		}
-	}
-	if f.Kind == sass.KindNamed {
-		for _, name := range f.Names.Source {
-			if name != "" {
-				all = append(all, Feature{Row: r, Operand: f.Field, Name: name})
-			}
-		}
-	}
-	return all
-}
-
-func (a *assembler) saw(f Feature) {
-	if a.Observe != nil {
-		f.Row = a.row
-		a.Observe(f)
-	}
-}
-
-func (a *assembler) sawForm(f Field, form sass.Form) { a.saw(Feature{Operand: f.Field, Form: form}) }

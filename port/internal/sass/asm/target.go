@@ -2,8 +2,6 @@ package asm
 
 import (
 	"encoding/binary"
-	"maps"
-	"slices"
 
 	"github.com/sworn/sworn/port/internal/sass"
 )
@@ -13,7 +11,7 @@ type labels struct {
 	addresses map[string]uint32
 	// lastByHash has the quirk repeated-label: a repeat is noticed only if no
 	// other name with the same hash came between.
-	lastByHash map[uint32]string
+	lastByHash map[labelHash]string
 	repeated   string
 	repeatedAt place
 	pending    []reference
@@ -27,30 +25,30 @@ type reference struct {
 	absolute bool
 }
 
-// labelHash looks at no more than eight characters.
-func labelHash(name string) uint32 {
-	pair := func(i int) uint32 { return uint32(name[i]) + uint32(name[i+1]) }
+// labelHash holds the sums of up to four pairs of characters.
+type labelHash struct{ first, second, fourth, last byte }
+
+func hashLabel(name string) labelHash {
+	pair := func(i int) byte {
+		if i+2 > len(name) {
+			return 0
+		}
+		return name[i] + name[i+1]
+	}
 	if len(name) == 1 {
-		return uint32(int8(name[0]))
+		return labelHash{last: name[0]}
 	}
-	hash := pair(0)<<24 + pair(len(name)-2)
-	if len(name) >= 4 {
-		hash += pair(2) << 16
-	}
-	if len(name) >= 8 {
-		hash += pair(6) << 8
-	}
-	return hash
+	return labelHash{pair(0), pair(2), pair(6), pair(len(name) - 2)}
 }
 
 func (l *labels) define(name string, address uint32, at place) {
 	if l.addresses == nil {
-		l.addresses, l.lastByHash = map[string]uint32{}, map[uint32]string{}
+		l.addresses, l.lastByHash = map[string]uint32{}, map[labelHash]string{}
 	}
 	if _, known := l.addresses[name]; !known {
 		l.addresses[name] = address
 	}
-	hash := labelHash(name)
+	hash := hashLabel(name)
 	if l.lastByHash[hash] == name && l.repeated == "" {
 		l.repeated, l.repeatedAt = name, at
 	}
@@ -64,11 +62,9 @@ func (a *assembler) encodeTarget(f Field, text string) {
 	case text[0] == '!':
 		a.refer(f, trimEnd(text[1:]))
 	case looksLikeConstant(text):
-		a.sawForm(f, sass.FormConstant)
 		a.word |= sass.IndirectBit.Mask()
 		a.encodeConstant(f, text)
 	default:
-		a.sawForm(f, sass.FormImmediate)
 		a.word |= a.targetBits(a.hex(text), a.address(), f.Absolute)
 	}
 }
@@ -81,20 +77,19 @@ func (a *assembler) refer(f Field, name string) {
 // encodeIndirect encodes BRX's register and target.
 func (a *assembler) encodeIndirect(register, target Field, operand token) {
 	end := wordLength(operand.text)
-	a.encodeOperand(register, operand.text[:end])
+	a.encodeOperand(register, a.at(operand)[:end])
 	rest := operand.from(end).skipBlanks()
-	a.point(rest)
 	// Quirk runaway-target: after a blank, the search for the target goes on in
 	// the next lines, and takes a directive for a label.
 	switch next := skipBlanks(a.source[rest.offset:]); {
 	case rest.text != "":
-		a.encodeOperand(target, rest.text)
+		a.encodeOperand(target, a.at(rest))
 	case next == "":
-		a.failf("the source ends before the target; write BRX R0 0x10")
+		a.failAt(rest, "the source ends before the target; write BRX R0 0x10")
 	case end < len(operand.text) && next[0] == '!':
 		a.refer(target, "")
 	default:
-		a.failf("the target is missing; write BRX R0 0x10")
+		a.failAt(rest, "the target is missing; write BRX R0 0x10")
 	}
 }
 
@@ -138,14 +133,9 @@ func (a *assembler) resolveLabels() {
 
 func (a *assembler) resolve(r reference) {
 	a.here = r.at
-	addresses := a.unit.labels.addresses
-	target, known := addresses[r.name]
+	target, known := a.unit.labels.addresses[r.name]
 	if !known {
-		var names []string
-		if a.wantsError() {
-			names = slices.Sorted(maps.Keys(addresses))
-		}
-		a.failUnknown("label", r.name, names, "define it in this kernel with !Label")
+		a.failLabel(r.name)
 		return
 	}
 	code := a.unit.Code[r.address:]
