@@ -3,19 +3,12 @@ package command
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"os"
-	"strings"
-
-	"golang.org/x/term"
 
 	"github.com/sworn/sworn/port/internal/cli"
 	"github.com/sworn/sworn/port/internal/translate"
 	"github.com/sworn/sworn/port/internal/translate/abort"
-	"github.com/sworn/sworn/port/internal/translate/syntax"
 )
 
 // Exit statuses beside those of package abort.
@@ -23,9 +16,6 @@ const (
 	statusUnwritable = 1
 	statusUnreadable = 2
 )
-
-// maxInput bounds the input, so that an endless one such as /dev/zero ends.
-const maxInput = 256 << 20
 
 // Main runs ptx2sass. It is a cli.Tool.
 func Main(_ context.Context, call cli.Call) int { return Run("ptx2sass", call) }
@@ -50,13 +40,6 @@ func Run(program string, call cli.Call) int {
 		return statusUnwritable
 	}
 	return 0
-}
-
-func cause(err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathErr.Err
-	}
-	return err
 }
 
 func missingOption(line int, option string) error {
@@ -91,50 +74,4 @@ func translateFile(call cli.Call, o options) ([]byte, error) {
 	}
 	out, err := translate.Source(source)
 	return out.SASS, err
-}
-
-func read(file *os.File, name string) (syntax.Source, error) {
-	var text strings.Builder
-	if info, err := file.Stat(); err == nil {
-		text.Grow(int(min(info.Size(), maxInput)))
-	}
-	if _, err := io.Copy(&text, io.LimitReader(file, maxInput+1)); err != nil {
-		return syntax.Source{}, err
-	}
-	if text.Len() > maxInput {
-		return syntax.Source{}, abort.Undefined(0, fmt.Sprintf("the input is larger than %d MiB", maxInput>>20))
-	}
-	_, err := file.Seek(0, io.SeekStart)
-	return syntax.Source{Name: name, Text: text.String(), Piped: err != nil}, nil
-}
-
-// Report prints why the translation of a file failed and returns the exit status.
-func Report(call cli.Call, input string, err error) int {
-	stop, ok := errors.AsType[*abort.Error](err)
-	if !ok {
-		fmt.Fprintln(call.Stderr, "input in flex scanner failed")
-		return statusUnreadable
-	}
-	place := "ptx2sass: "
-	if stop.Line > 0 {
-		place += fmt.Sprintf("%s:%d: ", input, stop.Line)
-	} else if input != "" {
-		place += input + ": "
-	}
-	if stop.Report == "" {
-		fmt.Fprintln(call.Stderr, place+stop.Reason)
-		return abort.StatusUndefined
-	}
-	// The original's reason for an assert is still in its buffer when it aborts,
-	// unless stdout is a terminal.
-	if stop.IsAssert() && isTerminal(call.Stdout) {
-		fmt.Fprintln(call.Stdout, place+stop.Reason)
-	}
-	fmt.Fprint(call.Stderr, stop.Report)
-	return abort.StatusAbort
-}
-
-func isTerminal(w io.Writer) bool {
-	file, ok := w.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd()))
 }

@@ -114,7 +114,7 @@ func (a *analysis) sort() {
 func goesBack(from, to *Node) bool {
 	if from.rank == unranked && to.rank == unranked {
 		panic(site(462, "false", "bool analysis::ControlTree::_isBackedge(const Edge&)").
-			Error(0, "the kernel's branches are too tangled to be put in order"))
+			Error(0, "a branch joins two blocks that are no longer part of the kernel"))
 	}
 	return from.rank <= to.rank
 }
