@@ -124,7 +124,7 @@ func CWrapper(p *compiler.Package, stem string, bundleFile []byte) ([]byte, erro
 		f.Panics = append(f.Panics, cString(message))
 	}
 	for row := range slices.Chunk(bundleFile, 32) {
-		f.Bundle = append(f.Bundle, strings.ReplaceAll(strings.Trim(fmt.Sprint(row), "[]"), " ", ","))
+		f.Bundle = append(f.Bundle, strings.ReplaceAll(strings.Trim(fmt.Sprintf("%d", row), "[]"), " ", ","))
 	}
 	declarations, err := expand("header.h.tmpl", f)
 	if err != nil {
