@@ -123,7 +123,7 @@ func (l *loader) readBank(name string, s Section) (err error) {
 	bank, kernel := splitBankName(name)
 	switch {
 	case bank < 0 && kernel == "":
-		return damaged("%q names no constant bank from 0 to %d", name, Banks-1)
+		return damaged("%q names no constant bank below %d", name, Banks)
 	case kernel == "":
 		l.module.Banks[bank], err = l.Data(s)
 	case bank >= 0:
@@ -143,7 +143,8 @@ func splitBankName(name string) (bank int, kernel string) {
 	if match == nil {
 		return -1, ""
 	}
-	if bank, err := strconv.Atoi(match[1]); err == nil && bank >= 0 && bank < Banks {
+	// Atoi turns an overflow into the nearest number.
+	if bank, _ := strconv.Atoi(match[1]); bank >= 0 && bank < Banks {
 		return bank, match[2]
 	}
 	return -1, match[2]

@@ -23,7 +23,7 @@ var areas = []area{
 		name:     "assembler",
 		packages: []string{"./port/internal/sass", "./port/internal/sass/asm", "./port/internal/sass/sass2cubin", "./port/internal/cubin"},
 		// Decoding and printing; the port's own messages; what gdev's loader skips; limits.
-		outside: regexp.MustCompile(`/(sass/(decode|print|table_decode_only)|asm/(diagnostic|suggest|inspect)|cubin/(skipped|elf32|limits))\.go$`),
-		suites:  `^(sass2cubin|cudump)`,
+		outside: regexp.MustCompile(`/(sass/(decode|print|table_decode_only)|asm/(diagnostic|suggest|inspect|limits)|cubin/(skipped|elf32|limits))\.go$`),
+		suites:  `^(sass2cubin|cudump|driver)`,
 	},
 }

@@ -137,12 +137,6 @@ func named(bits Bits, names *Names) Field {
 	return f
 }
 
-func literal(text string) Field {
-	f := field(KindLiteral, Bits{})
-	f.Names = &Names{Hardware: []string{text}}
-	return f
-}
-
 // either is a register, or a number when the switch has the given value.
 func either(registerPos uint8, alt Bits, switchPos uint8, numberWhen uint64) Field {
 	f := field(KindEither, at(registerPos, 6))
@@ -150,20 +144,18 @@ func either(registerPos uint8, alt Bits, switchPos uint8, numberWhen uint64) Fie
 	return f
 }
 
-func (f Field) neg(pos uint8) Field    { f.Neg = bit(pos); return f }
-func (f Field) abs(pos uint8) Field    { f.Abs = bit(pos); return f }
-func (f Field) not(pos uint8) Field    { f.Not = bit(pos); return f }
-func (f Field) cc(pos uint8) Field     { f.CC = bit(pos); return f }
-func (f Field) part(bits Bits) Field   { f.Part = bits; return f }
-func (f Field) as(n Number) Field      { f.Number = n; return f }
-func (f Field) syntax(s Syntax) Field  { f.Syntax = s; return f }
-func (f Field) refusing(m Form) Field  { f.Refused |= m; return f }
-func (f Field) inventing(m Form) Field { f.Invented |= m; return f }
-func (f Field) only(use Use) Field     { f.Use = use; return f }
-func (f Field) pair() Field            { f.Pair = true; return f }
-func (f Field) absolute() Field        { f.Absolute = true; return f }
-func (f Field) optional() Field        { f.Optional = true; return f }
-func (f Field) quiet() Field           { f.Quiet = true; return f }
+func (f Field) neg(pos uint8) Field   { f.Neg = bit(pos); return f }
+func (f Field) abs(pos uint8) Field   { f.Abs = bit(pos); return f }
+func (f Field) not(pos uint8) Field   { f.Not = bit(pos); return f }
+func (f Field) cc(pos uint8) Field    { f.CC = bit(pos); return f }
+func (f Field) part(bits Bits) Field  { f.Part = bits; return f }
+func (f Field) as(n Number) Field     { f.Number = n; return f }
+func (f Field) syntax(s Syntax) Field { f.Syntax = s; return f }
+func (f Field) refusing(m Form) Field { f.Refused |= m; return f }
+func (f Field) only(use Use) Field    { f.Use = use; return f }
+func (f Field) pair() Field           { f.Pair = true; return f }
+func (f Field) absolute() Field       { f.Absolute = true; return f }
+func (f Field) optional() Field       { f.Optional = true; return f }
 
 // plain marks a field of which the assembler knows only the bare register.
 func (f Field) plain() Field { return f.refusing(^FormRegister) }

@@ -179,7 +179,5 @@ func row(name string, template uint64, fields ...Field) *Row {
 
 func (r *Row) with(groups ...Group) *Row { r.Groups = append(r.Groups, groups...); return r }
 func (r *Row) only(use Use) *Row         { r.Use = use; return r }
-func (r *Row) on(c chips) *Row           { r.chips = c; return r }
-func (r *Row) guarding(g guarding) *Row  { r.guard = g; return r }
 func (r *Row) atLeast(operands int) *Row { r.MinOperands = operands; return r }
 func (r *Row) skippingModifiers() *Row   { r.AnyModifiers = true; return r }

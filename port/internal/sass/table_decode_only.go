@@ -95,4 +95,16 @@ func (r *Row) prepareForDecoding() {
 // DecodeOnly reports whether sass2cubin refuses the row.
 func (r *Row) DecodeOnly() bool { return r.Use&assemblerOnly == 0 }
 
-func (r *Row) ignoring(bits Bits) *Row { r.ignored = bits.Mask(); return r }
+// Marks that only the decoder and the printer read.
+
+func (r *Row) on(c chips) *Row          { r.chips = c; return r }
+func (r *Row) guarding(g guarding) *Row { r.guard = g; return r }
+func (r *Row) ignoring(bits Bits) *Row  { r.ignored = bits.Mask(); return r }
+func (f Field) inventing(m Form) Field  { f.Invented |= m; return f }
+func (f Field) quiet() Field            { f.Quiet = true; return f }
+
+func literal(text string) Field {
+	f := field(KindLiteral, Bits{})
+	f.Names = &Names{Hardware: []string{text}}
+	return f
+}

@@ -24,7 +24,7 @@ func TestRefusalsNameTheFault(t *testing.T) {
 	for name, want := range map[string]string{
 		"32-bit":                 "32-bit cubins cannot be loaded",
 		"code-one-word-too-long": "section 4: damaged cubin: a section at 0x1bc, of 0x11 bytes",
-		"bank-out-of-range":      `".nv.constant99999999" names no constant bank from 0 to 31`,
+		"bank-out-of-range":      `".nv.constant99999999" names no constant bank below 32`,
 	} {
 		var stdout bytes.Buffer
 		path := testenv.Root(t, "corpus", "cudump-damaged", name+".cubin")

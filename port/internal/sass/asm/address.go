@@ -11,9 +11,8 @@ import (
 func (a *assembler) memory(text string) (base, offset uint32) {
 	if len(text) < len("[R0") || text[0] != '[' {
 		a.failf("%s is not an address; write [R1], [0x10] or [R1+0x10]", quote(text))
-		return sass.RZ, 0
 	}
-	text = skipBlanks(text[1:])
+	text = skipBlanks(strings.TrimPrefix(text, "["))
 	if _, sum, found := strings.Cut(text, "+"); found {
 		return a.register(text), a.signedHex(skipBlanks(sum))
 	}
@@ -49,12 +48,11 @@ const (
 
 // constant reads c[0x1][R2+0x10].
 func (a *assembler) constant(text string, maxBank uint32) (bank, base, offset uint32) {
-	inside, opens := strings.CutPrefix(skipBlanks(text[min(1, len(text)):]), "[")
+	inside, opens := strings.CutPrefix(skipBlanks(strings.TrimPrefix(text, "c")), "[")
 	bankText, rest, closes := strings.Cut(inside, "]")
 	rest = skipBlanks(rest)
 	if len(text) < len("c[0x0][0x0]") || text[0] != 'c' || !opens || !closes || charAt(rest, 0) != '[' {
 		a.failf("%s is not a constant; write c[0x0][0x20]", quote(text))
-		return 0, sass.RZ, 0
 	}
 	if bank = a.hex(bankText); bank > maxBank {
 		a.failf("bank %#x is out of reach here; write at most %#x", bank, maxBank)

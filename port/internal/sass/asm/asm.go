@@ -84,14 +84,8 @@ func Assemble(source []byte, options Options) (*Program, error) {
 	a := newAssembler(string(source), options)
 	a.program.Lines = map[string][]int{}
 	a.readSource()
-	switch {
-	case a.errors > 0:
-	case a.unit.hasCode() && a.unit.isOpen():
-		a.failFile(a.unit.openedAt, "the kernel does not end; add !EndKernel")
-	case a.unit.hasCode():
-		a.failFile(a.unit.firstCode, "this code is in no kernel; put it between !Kernel NAME and !EndKernel")
-	case len(a.program.Kernels) == 0:
-		a.failFile(place{line: 1}, "there is no complete kernel; write !Kernel NAME, instructions and !EndKernel")
+	if a.errors == 0 && (a.unit.hasCode() || len(a.program.Kernels) == 0) {
+		a.failIncomplete()
 	}
 	if err := a.err(); err != nil {
 		return nil, err
@@ -162,11 +156,8 @@ func (a *assembler) emit(word uint64) {
 }
 
 func (a *assembler) emitHalf(half uint32) {
-	u := &a.unit
-	if len(u.Code)%wordSize == 0 {
-		u.lines = append(u.lines, a.here.line)
-	}
-	u.Code = binary.LittleEndian.AppendUint32(u.Code, half)
+	a.unit.noteLine(a.here.line)
+	a.unit.Code = binary.LittleEndian.AppendUint32(a.unit.Code, half)
 }
 
 // acceptCode notes that the statement at offset has produced code.

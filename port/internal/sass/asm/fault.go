@@ -22,11 +22,6 @@ func (r *reporter) failf(format string, args ...any) {
 	r.failed, r.aborted = true, r.aborted || r.debugging
 }
 
-func (r *reporter) failFile(at place, message string) {
-	r.here, r.failed = at, false
-	r.failf("%s", message)
-}
-
 func (r *reporter) warn(message string) {
 	if r.failed {
 		return

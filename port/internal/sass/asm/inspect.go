@@ -10,7 +10,7 @@ import (
 	"github.com/sworn/sworn/port/internal/sass"
 )
 
-// What generators and coverage reports ask of the assembler; sass2cubin needs none of it.
+// What generators, coverage reports and the simulator ask of the assembler; sass2cubin needs none of it.
 
 // Encode returns the word of one instruction at an address.
 func Encode(instruction string, address uint32) (word uint64, ok bool) {
@@ -129,3 +129,10 @@ var Directives = sync.OnceValue(func() (names []string) {
 	}
 	return names
 })
+
+// noteLine records where the word that is about to start comes from.
+func (u *unit) noteLine(line int) {
+	if len(u.Code)%wordSize == 0 {
+		u.lines = append(u.lines, line)
+	}
+}

@@ -7,9 +7,6 @@ const (
 	MaxParamBytes = 256
 	// MaxRegisters and MaxBarriers bound !RegCount and !BarCount.
 	MaxRegisters, MaxBarriers = 63, 127
-	// MaxParams bounds a whole source's parameters, of which a short line can
-	// declare 256.
-	MaxParams = 1 << 20
 )
 
 func (a *assembler) beginKernel(args []token) {
@@ -100,8 +97,7 @@ func (a *assembler) addAlignedParams(sizes []token) {
 func AlignParam(used, size uint32) uint32 { return (used + size - 1) &^ (size - 1) }
 
 func (a *assembler) addParam(size uint32) {
-	if a.params++; a.params > MaxParams {
-		a.failf("the source has more than %d parameters; split it", MaxParams)
+	if !a.admitParam() {
 		return
 	}
 	u := &a.unit

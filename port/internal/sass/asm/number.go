@@ -23,7 +23,6 @@ func hexDigit(c byte) (value uint32, ok bool) {
 func (a *assembler) hex(text string) (value uint32) {
 	if _, ok := hexDigit(charAt(text, 2)); !ok || !isHex(text) {
 		a.failf("%s is not a hexadecimal number; write one such as 0x1f", quote(text))
-		return 0
 	}
 	for i := 2; i < len("0x12345678"); i++ {
 		digit, ok := hexDigit(charAt(text, i))
@@ -53,7 +52,6 @@ func (a *assembler) binary(text string) (value uint32) {
 	count := len(digits) - len(strings.TrimLeft(digits, "01"))
 	if count == 0 || count > 32 {
 		a.failf("%s is not a binary number; write up to 32 digits with the lowest first, or 0x1f", quote(text))
-		return 0
 	}
 	for i := range count {
 		value |= uint32(digits[i]-'0') << i
@@ -105,7 +103,6 @@ func (a *assembler) float(text string) uint32 {
 	which := charAt(text, 1)
 	if len(text) < 2 || isHalf(which) && len(text) < 3 {
 		a.failf("%s has no number; write one such as F1.5", quote(text))
-		return 0
 	}
 	if isHalf(which) {
 		value := atof(text[2:])

@@ -67,6 +67,21 @@ func modifierSyntax(rows []*Row) string {
 	return strings.Join(forms, " or ")
 }
 
+// failIncomplete refuses a source that has no kernel, or code after its last.
+func (a *assembler) failIncomplete() {
+	switch u := &a.unit; {
+	case u.isOpen():
+		a.here = u.openedAt
+		a.failf("the kernel does not end; add !EndKernel")
+	case u.hasCode():
+		a.here = u.firstCode
+		a.failf("this code is in no kernel; put it between !Kernel NAME and !EndKernel")
+	default:
+		a.here = place{line: 1}
+		a.failf("there is no complete kernel; write !Kernel NAME, instructions and !EndKernel")
+	}
+}
+
 func (a *assembler) failLabel(name string) {
 	var known []string
 	if a.wantsError() {

@@ -126,7 +126,6 @@ func (a *assembler) resolveLabels() {
 			l.pending = l.pending[1:]
 		}
 	}
-	a.here = end
 	// The kernel stays open, so every later one would be refused too.
 	a.muted = a.muted || a.failed
 }

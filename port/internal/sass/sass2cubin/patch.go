@@ -15,8 +15,9 @@ import (
 
 // patch is the place that -r overwrites.
 type patch struct {
-	file                []byte
-	start, size, offset int32 // of the section, and within it
+	file         []byte
+	start        uint64 // of the section
+	size, offset int32  // of the section, and within it
 }
 
 func openPatch(path, section, offset string) (*patch, error) {
@@ -45,7 +46,7 @@ func (p *patch) find(section string) error {
 	for i := range count {
 		header := table + i*entrySize
 		if len(p.from(header)) >= 0x18 && bytes.HasPrefix(p.from(names+p.word(header)), wanted) {
-			p.start, p.size = int32(p.word(header+0x10)), int32(p.word(header+0x14))
+			p.start, p.size = p.word(header+0x10), int32(p.word(header+0x14))
 			return nil
 		}
 	}
@@ -85,13 +86,13 @@ func (p *patch) apply(code []byte) ([]byte, error) {
 		return p.file, nil // Quirk patch-overflow: the original's sums wrap, and it writes nothing.
 	case end > int64(p.size):
 		return nil, fmt.Errorf("the code would end at %#x, but the section has %#x bytes", end, p.size)
-	case p.start < 0 || int64(p.start)+end > cubin.MaxSize:
+	case int64(p.start)+end > cubin.MaxSize:
 		return nil, cubin.ErrTooLarge
 	case len(code) == 0:
 		return p.file, nil
 	}
 	// A section that takes no room in the file may reach past its end.
-	at := int(p.start + p.offset)
+	at := int(p.start) + int(p.offset)
 	file := append(p.file, make([]byte, max(at+len(code)-len(p.file), 0))...)
 	copy(file[at:], code)
 	return file, nil
