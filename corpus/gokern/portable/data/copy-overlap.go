@@ -16,3 +16,9 @@ func Overlap(t gpu.Thread, x []int16, counts []int) {
 	clear(local[:i/2])
 	counts[i] += 10 * copy(mine[9:], local[1:])
 }
+
+//gpu:kernel
+//trial:run x=[48]count
+func Windows(x []int16) {
+	*(*[40]int16)(x[3:]) = [40]int16(x)
+}

@@ -6,6 +6,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -19,6 +20,8 @@ const directive = "//gpu:kernel"
 
 // maxParamBytes is the room for a kernel's parameters on every CUDA device.
 const maxParamBytes = 4096
+
+var reserved = []string{"printf", "vprintf", "__assertfail", "WARP_SZ"}
 
 // ErrNoKernels marks a package in which no function has the directive.
 var ErrNoKernels = errors.New("no function is marked " + directive)
@@ -130,6 +133,8 @@ func (k *Kernel) describe() (token.Pos, error) {
 		return k.Func.Pos(), errors.New("a kernel cannot be generic; call the generic function from one that is not")
 	case signature.Results().Len() > 0:
 		return k.Func.Pos(), errors.New("a kernel cannot return a result; store it through a slice or a pointer")
+	case slices.Contains(reserved, k.Entry):
+		return k.Func.Pos(), fmt.Errorf("a kernel cannot be named %s, which a device's run time uses", k.Entry)
 	case k.SSA.Blocks == nil || k.Func.Name() == "_":
 		return k.Func.Pos(), errors.New("a kernel needs a name and a body")
 	}

@@ -169,9 +169,7 @@ func (b *builder) addressOf(t types.Type, v value) *ir.Value {
 // dereference returns a pointer that is about to be followed.
 func (f *frame) dereference(pointer ssa.Value) *ir.Value {
 	p := f.scalar(pointer)
-	switch pointer.(type) {
-	case *ssa.Alloc, *ssa.Global, *ssa.FieldAddr, *ssa.IndexAddr:
-	default:
+	if !isWhole(pointer) {
 		f.Emit(ir.CheckNil, ir.Void, p).Name = nilDereference
 	}
 	return p
@@ -181,11 +179,21 @@ func (f *frame) read(v *ssa.UnOp) value {
 	p := f.dereference(v.X)
 	if users := *v.Referrers(); len(users) == 1 && f.shape(v.Type()).InMemory {
 		// In *q = *p, nothing comes between the two, so the value needs no copy of its own.
-		if store, ok := users[0].(*ssa.Store); ok && follows(store, v) {
+		if store, ok := users[0].(*ssa.Store); ok && follows(store, v) && (isWhole(v.X) || isWhole(store.Addr)) {
 			return f.view(v.Type(), p)
 		}
 	}
 	return f.load(v.Type(), p)
+}
+
+// isWhole reports whether a pointer is to a variable, field or element. Any other may be
+// nil, or a window on a slice that overlaps another window in part.
+func isWhole(pointer ssa.Value) bool {
+	switch pointer.(type) {
+	case *ssa.Alloc, *ssa.Global, *ssa.FieldAddr, *ssa.IndexAddr:
+		return true
+	}
+	return false
 }
 
 func follows(second, first ssa.Instruction) bool {

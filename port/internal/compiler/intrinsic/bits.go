@@ -41,6 +41,12 @@ func reverse(b *ir.Builder, v *ir.Value) *ir.Value {
 	return b.Resize(b.With(ir.LShr, x, x.Type.Bits()-v.Type.Bits()), v.Type, false)
 }
 
+// rotate is one instruction from sm_32 on. LLVM finds it in the Go body too, unless the
+// operand is a product.
+func rotate(b *ir.Builder, v *ir.Value) *ir.Value {
+	return callLLVM(b, "fshl", v.Args[0], v.Args[0], b.Resize(v.Args[1], v.Type, false))
+}
+
 func wideProduct(b *ir.Builder, v *ir.Value) *ir.Value {
 	if v.Int == 0 {
 		return b.Call("llvm.nvvm.mulhi.ull", ir.Pure, ir.I64, v.Args...)

@@ -86,6 +86,7 @@ var table = []Row{
 	everywhere(GPU+"AtomicSwap", atomic("xchg")),
 	everywhere(GPU+"AtomicCAS", compareAndSwap),
 
+	arithmetic(GPU+"FMA", llvm("fma")),
 	arithmetic("math.Sqrt", llvm("sqrt")),
 	arithmetic("math.FMA", llvm("fma")),
 	arithmetic("math.Abs", llvm("fabs")),
@@ -93,6 +94,7 @@ var table = []Row{
 	arithmetic("math.Ceil", llvm("ceil")),
 	arithmetic("math.Trunc", llvm("trunc")),
 	arithmetic("math.RoundToEven", llvm("rint")),
+	{Name: "math/bits.RotateLeft32", PTX: rotate, Depends: OnBlock},
 	{Name: "math/bits.Mul64", PTX: wideProduct, Depends: OnBlock},
 }
 

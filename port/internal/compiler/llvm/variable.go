@@ -80,7 +80,7 @@ func arrays(o *ir.Object, from, to int64) (parts []constant) {
 func (w *writer) reference(ref ir.Ref) constant {
 	target := constant{w.pointer(ref.Target.Space()), objectName(ref.Target)}
 	if ref.Addend != 0 {
-		target.value = fmt.Sprintf("getelementptr (i8, %v, i64 %d)", target, ref.Addend)
+		target.value = fmt.Sprintf(w.offset, target, ref.Addend)
 	}
 	generic := w.pointer(ir.Generic)
 	return constant{generic, fmt.Sprintf("addrspacecast (%v to %s)", target, generic)}

@@ -71,7 +71,9 @@ func validate(t *testing.T, source []byte, options compiler.Options, tool string
 }
 
 func TestPtxasAcceptsEveryKernel(t *testing.T) {
-	test := func(t *testing.T, source []byte) { validate(t, source, compiler.Options{Arch: 90}, "ptxas", "-arch=sm_90") }
+	test := func(t *testing.T, source []byte) {
+		validate(t, source, compiler.Options{Arch: 90}, "ptxas", "-arch=sm_90")
+	}
 	eachCase(t, "portable", 60, test)
 	eachCase(t, "ptx-only", 5, test)
 }

@@ -23,7 +23,7 @@ var (
 func need(t *testing.T, options compiler.Options) {
 	t.Helper()
 	for _, step := range toolchain.Steps(options.Target, options.Arch) {
-		testenv.Tool(t, step.Tool+"-19", step.Tool+"-20", step.Tool+"-21")
+		testenv.Tool(t, step.Tool+"-19")
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/sworn/sworn/port/driver/opencl"
 	"github.com/sworn/sworn/port/driver/simulator"
 	"github.com/sworn/sworn/port/internal/compiler"
+	"github.com/sworn/sworn/port/internal/compiler/snippet"
 	"github.com/sworn/sworn/port/internal/suite/compiler/trial"
 )
 
@@ -31,7 +32,7 @@ type session struct {
 
 // Run makes the launches that the source asks for: on the simulator for PTX, else on OpenCL.
 func (p *Program) Run(w io.Writer) (err error) {
-	launches, err := trial.Parse(fileName, p.source)
+	launches, err := trial.Parse(snippet.FileName, p.source)
 	if err != nil {
 		return err
 	} else if len(launches) == 0 {
