@@ -50,6 +50,7 @@ const (
 	Deadlock      = engine.Deadlock
 	StepBudget    = engine.StepBudget
 	StackOverflow = engine.StackOverflow
+	TooMuchOutput = engine.TooMuchOutput
 	Trap          = engine.Trap
 	AssertFailed  = engine.AssertFailed
 	Illegal       = engine.Illegal

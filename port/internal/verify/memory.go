@@ -137,7 +137,7 @@ func (t *trial) cellAt(region, offset, floatSize int) cell {
 // settled returns the cells whose difference is not owed to the order in which threads run.
 func (t *trial) settled(ctx context.Context, cells []cell) ([]cell, error) {
 	interleave := func(l *sim.Launch) {
-		l.Interleave, l.Steps = true, max(l.Steps, 2*engine.WarpSize*t.want.Stats.LongestBlock)
+		l.Interleave, l.Steps = true, max(cmp.Or(l.Steps, sim.DefaultSteps), 2*engine.WarpSize*t.want.Stats.LongestBlock)
 	}
 	want, err := t.run(ctx, t.source, interleave)
 	if err != nil || want.Fault == nil && sameMemory(want, t.want) {

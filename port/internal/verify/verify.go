@@ -6,17 +6,14 @@
 package verify
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/sworn/sworn/port/internal/cubin"
-	"github.com/sworn/sworn/port/internal/ptx"
 	"github.com/sworn/sworn/port/internal/sim"
 	"github.com/sworn/sworn/port/internal/sim/job"
-	"github.com/sworn/sworn/port/internal/verify/seeded"
 )
 
 // DefaultTolerance is the relative error allowed in floats where PTX leaves a result open.
@@ -127,74 +124,4 @@ func (v *verifier) judgeGiven(ctx context.Context) error {
 	j := v.Job
 	j.Launch.Grid.X, j.Launch.Block.X = max(j.Launch.Grid.X, 1), max(j.Launch.Block.X, 1)
 	return v.judge(ctx, &j, nil)
-}
-
-// seededSteps is a block's budget on made-up inputs, which may well ask for a very long loop.
-const seededSteps = 500_000
-
-// seededTotal is how many such budgets the PTX may spend before no more inputs are tried.
-const seededTotal = 8
-
-func (v *verifier) judgeSeeded(ctx context.Context) error {
-	module, err := ptx.Parse(v.PTX.Name, v.PTX.Data)
-	if err != nil {
-		return err
-	}
-	if steps := &v.Job.Launch.Steps; *steps == 0 || *steps == sim.DefaultSteps {
-		*steps = seededSteps
-	}
-	maker, err := seeded.New(module, v.source.Kernel, v.Job, v.Seed)
-	if err != nil {
-		return err
-	}
-	if err := v.open(maker.Job(0, 0)); err != nil {
-		return err
-	}
-	var refusal error
-	stored := false
-	for recipe := 0; recipe < seeded.Recipes && v.Difference == nil && v.spent/seededTotal < v.Job.Launch.Steps; recipe++ {
-		digests, err := v.judgeRecipe(ctx, maker, recipe)
-		switch {
-		case errors.Is(err, ErrRace), errors.Is(err, ErrSensitive):
-			refusal = err
-		case errors.Is(err, ErrNoReference):
-			refusal = cmp.Or(refusal, err)
-		case err != nil:
-			return err
-		}
-		stored = stored || slices.Max(append(digests, 0)) != 0
-		v.InputDependent = v.InputDependent || len(slices.Compact(digests)) > 1
-	}
-	if v.Difference != nil || v.Launches > 0 && (stored || !maker.Stores) {
-		return nil
-	}
-	return fmt.Errorf("%w, so give it --arg: %w", ErrNoInputs, cmp.Or(refusal, errors.New("it stores nothing on any of them")))
-}
-
-// judgeRecipe returns, for each variant that it could judge, the digest of its effects.
-func (v *verifier) judgeRecipe(ctx context.Context, maker *seeded.Maker, recipe int) (digests []digest, err error) {
-	for variant := 0; variant < seeded.Variants(recipe) && (variant < 2 || v.spent < v.Job.Launch.Steps) && v.Difference == nil; variant++ {
-		j := maker.Job(recipe, variant)
-		for name := range j.Variables {
-			if _, found := v.machine.Module.Symbol(name); !found {
-				delete(j.Variables, name)
-			}
-		}
-		var effects digest
-		if err := v.judge(ctx, j, &effects); err != nil {
-			return digests, err
-		}
-		digests = append(digests, effects)
-	}
-	return digests, nil
-}
-
-// A digest stands for what a kernel stores and prints. It is 0 if that is nothing.
-type digest uint64
-
-func (d *digest) add(data []byte) {
-	const prime = 0x100000001b3
-	for _, b := range data {
-		*d = (*d+digest(b))*prime | 1<<63
-	}
 }

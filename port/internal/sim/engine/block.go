@@ -20,6 +20,7 @@ type Block struct {
 	warps     []*Warp
 	barriers  [BarrierCount]barrier
 	stats     Stats
+	printed   int
 	footprint *footprint // nil unless other blocks are running at the same time
 }
 

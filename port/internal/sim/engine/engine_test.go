@@ -97,6 +97,11 @@ func TestPrintf(t *testing.T) {
 	}
 }
 
+func TestEndlessPrintingStops(t *testing.T) {
+	source := kernel(text("format", "%4000d")+".extern .func vprintf(.reg .b64 a, .reg .b64 b);", "mov.u64 %d0, format; top: call vprintf, (%d0, %o); bra top;")
+	simtest.WantFault(t, simtest.Try(t, source, simtest.Threads(32), "u32[1]").Fault, sim.TooMuchOutput, "64 MiB")
+}
+
 func TestAssertionsAndTheHeap(t *testing.T) {
 	globals := text("message", "i < n") + text("file", "k.cu") + `.extern .func __assertfail(.reg .b64 a, .reg .b64 b, .reg .b32 c, .reg .b64 d, .reg .b64 e);
 		.extern .func (.reg .b64 r) malloc(.reg .b64 n); .extern .func free(.reg .b64 p);`

@@ -16,6 +16,7 @@ const (
 	Deadlock      FaultKind = "deadlock"
 	StepBudget    FaultKind = "step budget exhausted"
 	StackOverflow FaultKind = "stack overflow"
+	TooMuchOutput FaultKind = "too much output"
 	Trap          FaultKind = "trap"
 	AssertFailed  FaultKind = "assertion failed"
 	Illegal       FaultKind = "illegal instruction"

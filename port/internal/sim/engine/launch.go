@@ -12,6 +12,7 @@ const (
 	MaxBlockThreads = 1024
 	MaxShared       = 96 << 10
 	MaxLocal        = 512 << 10 // for each thread, with its call stack
+	MaxPrinted      = 64 << 20  // bytes from printf
 
 	// DefaultSteps is the number of warp instructions that one block may execute.
 	DefaultSteps = 100_000_000

@@ -34,7 +34,7 @@ func vprintf(w *Warp, lane int, args []uint64) uint64 {
 	}
 	p := printer{w: w, lane: lane, format: w.cString(lane, args[0], maxString), next: args[1]}
 	var out strings.Builder
-	for p.format != "" {
+	for p.format != "" && out.Len() <= MaxPrinted {
 		text, rest, found := strings.Cut(p.format, "%")
 		out.WriteString(text)
 		if p.format = rest; !found {
@@ -45,6 +45,9 @@ func vprintf(w *Warp, lane int, args []uint64) uint64 {
 		} else {
 			out.WriteString("%" + rest[:len(rest)-len(p.format)])
 		}
+	}
+	if w.Block.printed += out.Len(); w.Block.printed > MaxPrinted {
+		w.Fail(TooMuchOutput, lane, "the launch prints more than %d MiB", MaxPrinted>>20)
 	}
 	_, _ = io.WriteString(w.Block.Launch.Stdout, out.String()) // a kernel cannot learn of the host's trouble
 	return p.count

@@ -33,7 +33,7 @@ func parseOptions(call cli.Call, verb string) (*options, error) {
 	flags.Func("grid", "", func(text string) error { return parseDim(text, 1, &o.Launch.Grid) })
 	flags.Func("block", "", func(text string) error { return parseDim(text, 1, &o.Launch.Block) })
 	flags.IntVar(&o.Launch.Shared, "shared", 0, "")
-	flags.Int64Var(&o.Launch.Steps, "steps", sim.DefaultSteps, "")
+	flags.Func("steps", "", o.setSteps)
 	flags.BoolVar(&o.json, "json", false, "")
 	flags.Func("arch", "", o.setArch)
 	var args []string
@@ -56,9 +56,6 @@ func parseOptions(call cli.Call, verb string) (*options, error) {
 			o.files, rest = append(o.files, rest[0]), rest[1:]
 		}
 	}
-	if o.Launch.Steps < 1 {
-		return nil, errors.New("--steps must be at least 1")
-	}
 	return o, o.setArgs(call, args)
 }
 
@@ -73,6 +70,13 @@ func (o *options) setArgs(call cli.Call, args []string) error {
 			return fmt.Errorf("the arguments take more than the device's %d MiB", sim.Capacity>>20)
 		}
 		o.Args = append(o.Args, arg)
+	}
+	return nil
+}
+
+func (o *options) setSteps(text string) (err error) {
+	if o.Launch.Steps, err = strconv.ParseInt(text, 0, 64); err != nil || o.Launch.Steps < 1 {
+		return errors.New("expected a whole number, 1 or more")
 	}
 	return nil
 }

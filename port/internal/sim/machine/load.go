@@ -17,6 +17,7 @@ import (
 const (
 	MaxInstructions = 1 << 20 // a function counts once for each kernel that calls it
 	MaxRelocations  = 1 << 14
+	MaxParamEnd     = 8 << 10 // in bank 0
 	maxBankSize     = 1 << 16
 )
 
@@ -169,6 +170,9 @@ func (m *module) link(entry *function) (*engine.Kernel, error) {
 		kernel.ParamSize = max(kernel.ParamSize, int(param.Offset+param.Size))
 	}
 	kernel.ParamSize = max(kernel.ParamSize, int(entry.ParamSize))
+	if int(entry.ParamBase)+kernel.ParamSize > MaxParamEnd {
+		return nil, fmt.Errorf("its parameters end after byte %d of their bank", MaxParamEnd)
+	}
 	p := newProgram(m, entry, kernel)
 	if err := p.lower(); err != nil {
 		return nil, err

@@ -21,7 +21,8 @@ const forms = `
 <add|sub><|.sat|.cc>.I $1, $1, $1
 <addc|subc><|.cc>.I $1, $1, $1
 <mul|mul24><.lo|.hi>.I $1, $1, $1
-<mad|mad24|madc><|.lo|.hi><|.sat|.cc>.I $1, $1, $1, $1
+<mad|mad24><|.lo|.hi><|.sat|.cc>.I $1, $1, $1, $1
+madc<|.lo|.hi><|.cc>.I $1, $1, $1, $1
 mul.wide.I $W, $1, $1
 mad.wide.I $W, $1, $1, $W
 sad.I $1, $1, $1, $1

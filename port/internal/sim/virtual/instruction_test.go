@@ -109,6 +109,7 @@ cvt.s8.u32 %r, 0x180 = ffffff80
 cvt.pack.sat.u8.s32.b32 %r, 300, -1, 0x1234 = 1234ff00
 mov.b64 %d, {1, 2} = %d 200000001
 mov.b64 {_, %h1, %h, _}, 0x0004000300020001 = %h 3
+.reg .b128 %w; mov.b128 %w, {1, 2, 3, 4}; mov.b128 {%d1, %d2}, %w; mov.b128 %w, {%d2, %d1}; mov.b128 {_, %r, _, _}, %w = 4
 .reg .v2 .b32 %v; mov.v2.b32 %v, {7, 9}; mov.b32 %r, %v.g = 9
 mov.b32 %r1, 0x80ff; vadd.s32.s32.u32 %r, %r1.b1, %r1.b0 = 7f
 mov.b32 %r1, 0x80ff; vsub.u32.u32.u32.sat %r.b2, %r1.h0, %r1.b0, %r1 = ff80ff

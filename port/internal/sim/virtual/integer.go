@@ -104,7 +104,7 @@ func lower24(in *instruction) {
 // lowerWithCarry subtracts as the hardware does, by adding the complement: the
 // flag after a subtraction is set if there was no borrow.
 func lowerWithCarry(in *instruction) {
-	t := in.typ("u32 s32 u64 s64 ")
+	t := in.typ(integers)
 	n, types := intOf(t), in.factors(t, t)
 	terms := func(a, b, _ uint64) (uint64, uint64) { return a, b }
 	carryIn, carryOut := zero, in.temp()
@@ -135,8 +135,8 @@ func lowerWithCarry(in *instruction) {
 			if n.Bits == 64 {
 				x.r[d][lane], x.r[carryOut][lane] = bits.Add64(left, right, carry)
 			} else {
-				sum := uint64(uint32(left)) + uint64(uint32(right)) + carry
-				x.r[d][lane], x.r[carryOut][lane] = sum, sum>>32
+				sum := left&(1<<n.Bits-1) + right&(1<<n.Bits-1) + carry
+				x.r[d][lane], x.r[carryOut][lane] = sum, sum>>n.Bits
 			}
 		}
 	})

@@ -15,7 +15,8 @@ const storable = bitTypes + integers + floats + halves + bytes
 
 // space takes the state space; it returns ptx.Reg if there is none, as for a generic address.
 func (in *instruction) space() ptx.Space {
-	return [...]ptx.Space{ptx.Reg, ptx.Global, ptx.Const, ptx.Shared, ptx.Shared, ptx.Local, ptx.Param, ptx.Param, ptx.Param}[1+in.option("global", "const", "shared", "shared::cta", "local", "param", "param::entry", "param::func")]
+	index := in.option("global", "const", "shared", "shared::cta", "local", "param", "param::entry", "param::func")
+	return [...]ptx.Space{ptx.Reg, ptx.Global, ptx.Const, ptx.Shared, ptx.Shared, ptx.Local, ptx.Param, ptx.Param, ptx.Param}[1+index]
 }
 
 // ordering takes the modifiers about caches and consistency, and checks the

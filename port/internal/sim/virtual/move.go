@@ -21,8 +21,11 @@ func (in *instruction) vectorType(set string) (element ptx.Type, count int) {
 func lowerMove(in *instruction) {
 	in.expect(2)
 	to, from := &in.Operands[0], &in.Operands[1]
+	is128 := in.states("b128")
 	t, count := in.vectorType(bitTypes + integers + floats + halves + bytes + "pred ")
 	switch targets, sources := in.width(to), in.width(from); {
+	case is128 && (sources == 4 || targets == 4):
+		in.moveQuarters(to, from, sources == 4)
 	case count > 1:
 		values := in.elements(from, t, count, in.read)
 		for i, s := range values { // the two sides may overlap
@@ -44,6 +47,22 @@ func lowerMove(in *instruction) {
 		}
 	default:
 		in.computeWide(alu.Move, t, t)
+	}
+}
+
+// moveQuarters packs four words into the two slots of a .b128, or unpacks them.
+func (in *instruction) moveQuarters(to, from *ptx.Operand, packs bool) {
+	word, half := u32(), ptx.Type{Kind: ptx.Untyped, Bits: 64}
+	if packs {
+		words := in.elements(from, word, 4, in.read)
+		for i, d := range in.elements(to, half, 2, in.write) {
+			in.scalar(func(low, high, _ uint64) uint64 { return uint64(uint32(low)) | high<<32 }, d, words[2*i], words[2*i+1])
+		}
+		return
+	}
+	pair := in.elements(from, half, 2, in.read)
+	for i, d := range in.elements(to, word, 4, in.write) {
+		in.scalar(func(a, _, _ uint64) uint64 { return uint64(uint32(a >> (i % 2 * 32))) }, d, pair[i/2])
 	}
 }
 

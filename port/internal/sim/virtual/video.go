@@ -56,7 +56,7 @@ func lowerVideo(in *instruction) {
 	operation, d, a, b := in.videoOperation(in.Opcode)
 	second := in.option("add", "min", "max")
 	merges := len(in.Operands) > 0 && in.Operands[0].Suffix != ""
-	in.expect(3 + int(alu.Bit(second >= 0 || merges)))
+	in.expect(3 + int(alu.Bit(second >= 0 || merges || len(in.Operands) == 4)))
 	v := alu.Video{Op: operation, D: in.videoPart(0, d), A: in.videoPart(1, a), B: in.videoPart(2, b), Saturate: in.has("sat")}
 	if second >= 0 {
 		v.Second = []alu.VideoOp{alu.VideoAdd, alu.VideoMin, alu.VideoMax}[second]
