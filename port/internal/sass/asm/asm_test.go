@@ -51,6 +51,7 @@ func TestMessages(t *testing.T) {
 		kernel("MOV R1, x"):               `f:2:9: warning: this reads as zero; if that is meant, write 0x0 or RZ`,
 		kernel("MOV \x1b[2J\x07x, R1"):    `f:2:6: error: "[2J\ax" is not a register; write R0 to R62, or RZ`,
 		kernel(strings.Repeat("Q", 99)):   `f:2:1: error: unknown instruction "` + strings.Repeat("Q", 40) + `"...; write its word with !RawInstruction`,
+		"!Kernel k\rNOP\r":                `f:1:1: error: wrong number of arguments; write !Kernel NAME (a carriage return alone ends no line; save the file with LF or CRLF)`,
 		"\n !Kernel k\nNOP":               `f:2:2: error: the kernel does not end; add !EndKernel`,
 		kernel("") + "  NOP":              `f:4:3: error: this code is in no kernel; put it between !Kernel NAME and !EndKernel`,
 		"":                                `f:1:1: error: there is no complete kernel; write !Kernel NAME, instructions and !EndKernel`,

@@ -74,6 +74,7 @@ func (a *assembler) readConstants(line token) {
 	}
 }
 
+// readValues has the quirk trailing-comma: a blank after the last comma is a value.
 func (a *assembler) readValues(line token) {
 	for line.text != "" && !a.failed {
 		var value token

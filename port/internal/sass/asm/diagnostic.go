@@ -68,6 +68,9 @@ func (r *reporter) failAt(t token, format string, args ...any) {
 }
 
 func (r *reporter) add(at place, severity Severity, message string) {
+	if len(r.diagnostics) == 0 && !strings.Contains(r.source, "\n") && strings.Contains(trimEnd(r.source), "\r") {
+		message += " (a carriage return alone ends no line; save the file with LF or CRLF)"
+	}
 	column := at.offset - strings.LastIndexByte(r.source[:at.offset], '\n')
 	r.diagnostics = append(r.diagnostics, Diagnostic{r.name, at.line, column, severity, message})
 }

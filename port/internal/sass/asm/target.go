@@ -82,6 +82,7 @@ func (a *assembler) encodeIndirect(register, target Field, operand token) {
 	// Quirk runaway-target: after a blank, the search for the target goes on in
 	// the next lines, and takes a directive for a label.
 	switch next := skipBlanks(a.source[rest.offset:]); {
+	case a.failed:
 	case rest.text != "":
 		a.encodeOperand(target, a.at(rest))
 	case next == "":

@@ -110,7 +110,7 @@ func (s source) bareOperand(f asm.Field) string {
 		return fmt.Sprintf("c[%#x]%s", s.value(5), s.address(16))
 	case f.Kind == sass.KindMemory:
 		return s.address(f.Bits.Width() - 1)
-	case f.Kind == sass.KindNamed && !(f.Syntax == sass.SyntaxBranch && s.oneIn(2)):
+	case f.Kind == sass.KindNamed && (f.Syntax != sass.SyntaxBranch || s.oneIn(2)):
 		return s.name(f)
 	case has(sass.FormConstant):
 		return fmt.Sprintf("c[%#x][%#x]", s.value(pick(s, 4, 5)), s.value(16)&^pick[uint32](s, 0, 1, 3, 3))
