@@ -5,6 +5,7 @@ package suite
 import (
 	"github.com/sworn/sworn/oracle"
 	"github.com/sworn/sworn/port/internal/suite/assembler"
+	"github.com/sworn/sworn/port/internal/suite/compiler"
 	"github.com/sworn/sworn/port/internal/suite/driver"
 	"github.com/sworn/sworn/port/internal/suite/translator"
 )
@@ -18,6 +19,7 @@ func Config() oracle.Config {
 		Generators: map[string]oracle.Generator{},
 	}
 	assembler.Register(&config)
+	compiler.Register(&config)
 	driver.Register(&config)
 	translator.Register(&config)
 	return config

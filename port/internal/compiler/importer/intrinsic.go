@@ -15,7 +15,7 @@ import (
 // row returns the table's row for fn, unless its Go body serves better.
 func (b *builder) row(fn *ssa.Function) *intrinsic.Row {
 	row := intrinsic.Find(fullName(fn))
-	if row != nil && fn.Blocks != nil && (b.compileTime || row.For(b.module.Target) == nil) {
+	if row != nil && fn.Blocks != nil && (b.compileTime || row.For(b.module.Target) == nil || b.options.Arch < row.Arch) {
 		return nil
 	}
 	return row

@@ -94,7 +94,7 @@ var table = []Row{
 	arithmetic("math.Ceil", llvm("ceil")),
 	arithmetic("math.Trunc", llvm("trunc")),
 	arithmetic("math.RoundToEven", llvm("rint")),
-	{Name: "math/bits.RotateLeft32", PTX: rotate, Depends: OnBlock},
+	{Name: "math/bits.RotateLeft32", PTX: rotate, Arch: 32, Depends: OnBlock},
 	{Name: "math/bits.Mul64", PTX: wideProduct, Depends: OnBlock},
 }
 

@@ -31,6 +31,7 @@ var passes = map[ir.Target][]pass{
 		{"checks", checksToTraps},
 		{"memory", lowerMemory},
 		{"intrinsics", lowerIntrinsics},
+		{"rotations", hideRotations},
 		{"spaces", settleSpaces},
 		{"printf", printfToVprintf},
 		{"barriers", lowerBarriers},

@@ -75,13 +75,16 @@ func TestPtxasAcceptsEveryKernel(t *testing.T) {
 		validate(t, source, compiler.Options{Arch: 90}, "ptxas", "-arch=sm_90")
 	}
 	eachCase(t, "portable", 60, test)
+	eachCase(t, "printing", 1, test)
 	eachCase(t, "ptx-only", 5, test)
 }
 
 func TestSPIRVIsValid(t *testing.T) {
-	eachCase(t, "portable", 60, func(t *testing.T, source []byte) {
+	test := func(t *testing.T, source []byte) {
 		validate(t, source, spirv, "spirv-val", "--target-env", "opencl2.2")
-	})
+	}
+	eachCase(t, "portable", 60, test)
+	eachCase(t, "printing", 1, test)
 }
 
 // A case whose launches changed nothing would match whatever the compiler did.
@@ -102,18 +105,18 @@ func TestEveryFrozenCaseHasAResult(t *testing.T) {
 	}
 }
 
-// Atomics and barriers are what differs between the architectures.
+// Atomics, barriers and rotations are what differs between the architectures.
 func TestEveryArchitecture(t *testing.T) {
 	need(t, ptx)
 	source := corpusFile(t, "gokern/portable/threads/atomics.go")
 	source = append(source, `
 //gpu:kernel
-//trial:run block=40 x=[40]count
+//trial:run block=40 x=[40]any
 func Leave(t gpu.Thread, x []int32) {
 	if i := t.GlobalID(); i%3 != 0 {
 		v := x[39-i]
 		t.Barrier()
-		x[i] = v
+		x[i] = int32(uint32(v)<<(i&31) | uint32(v)>>(32-i&31))
 	}
 }`...)
 	want := plainReport(t, source)

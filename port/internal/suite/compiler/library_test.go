@@ -54,7 +54,7 @@ func fillFor(function string, param *types.Var) string {
 		return "0..5"
 	case name == "y" && (strings.HasPrefix(function, "Div") || strings.HasPrefix(function, "Rem")):
 		return "6..99999"
-	case function == "Log" || function == "Log10": // amd64's assembly is wrong for subnormals
+	case slices.Contains([]string{"Log", "Log10", "Lgamma", "Y0", "Y1", "Yn"}, function): // amd64's Log is wrong for subnormals
 		return "-1..1000"
 	case strings.HasSuffix(function, "bits"): // of a NaN, they are open
 		return "0..99999"

@@ -1,0 +1,33 @@
+package lower_test
+
+import (
+	"testing"
+
+	"github.com/sworn/sworn/port/internal/compiler"
+	"github.com/sworn/sworn/port/internal/compiler/snippet"
+)
+
+func TestPasses(t *testing.T) {
+	ptx, spirv := compiler.Options{}, compiler.Options{Target: compiler.SPIRV}
+	unchecked := compiler.Options{Target: compiler.SPIRV, NoBounds: true}
+	for _, c := range []struct {
+		options    compiler.Options
+		body, want string
+	}{
+		{ptx, "x[n] = 1", `call void @__assertfail\(.*i32 4, .*\n  call void @llvm.trap`},
+		{spirv, "x[n] = 1", `cmpxchg ptr addrspace\(1\) %panic.3, i32 0, i32 1 `},
+		{spirv, "x[t.GlobalID()] = 1; t.Barrier()", `@rounds`},
+		{spirv, "t.Barrier(); x[t.GlobalID()] = 1", `!@rounds`},
+		{unchecked, "x[t.GlobalID()] = 1; t.Barrier()", `!@rounds`},
+		{spirv, "x[0] = *gpu.Shared[int32](t)", `barrier`},
+		{spirv, "x[0] = *gpu.SharedUninit[int32](t)", `!barrier`},
+		{spirv, "for s := x; len(s) > 0; s = s[1:] { s[0] = 1 }", `!addrspace\(4\)`},
+		{spirv, "p := gpu.Shared[int32](t); if n > 0 { p = &x[0] }; *p = 1", `phi ptr addrspace\(4\)`},
+		{ptx, "var p *int32; if n > 0 { p = gpu.Shared[int32](t) }; *p = 1", `phi ptr \[`},
+		{ptx, "gpu.Shared[[12288]int32](t)[n]++", `!error`},
+		{ptx, "gpu.Shared[[12288]int32](t)[n] = int32(*gpu.Shared[int8](t))", `error: .* more than 49152 bytes`},
+		{ptx, `t.Printf("%c %d", n, n)`, `%printf\$\d+ = alloca \[2 x i64\]`},
+	} {
+		snippet.Check(t, c.options, snippet.Kernel(c.body), c.want)
+	}
+}
