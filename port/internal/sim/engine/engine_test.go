@@ -69,7 +69,11 @@ func TestManyCoresGiveTheOutcomeOfOne(t *testing.T) {
 }
 
 func text(name, s string) string {
-	return fmt.Sprintf(".global .b8 %s[] = {%s};", name, strings.ReplaceAll(strings.Trim(fmt.Sprint([]byte(s+"\x00")), "[]"), " ", ","))
+	declaration := ".global .b8 " + name + "[] = {"
+	for _, c := range s {
+		declaration += fmt.Sprint(c, ",")
+	}
+	return declaration + "0};"
 }
 
 func TestPrintf(t *testing.T) {

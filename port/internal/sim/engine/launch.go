@@ -174,7 +174,7 @@ func (l *Launch) prepare(kernel *Kernel) error {
 		return fmt.Errorf("%d static and %d dynamic bytes of shared memory; the limit is %d", kernel.SharedSize, l.Shared, MaxShared)
 	case kernel.LocalSize > MaxLocal:
 		return fmt.Errorf("%d bytes of local memory; the limit is %d", kernel.LocalSize, MaxLocal)
-	case l.Trace != nil && !(grid.contains(l.Trace.Block) && block.contains(l.Trace.Thread)):
+	case l.Trace != nil && (!grid.contains(l.Trace.Block) || !block.contains(l.Trace.Thread)):
 		return fmt.Errorf("there is no thread %v in block %v to trace", l.Trace.Thread, l.Trace.Block)
 	}
 	params := make([]byte, max(kernel.ParamSize, len(l.Params)))

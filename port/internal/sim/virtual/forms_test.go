@@ -125,28 +125,45 @@ func withRegisters(body string) string {
 		".reg .b128 %b128; .reg .f32 %f32; .reg .pred %p, %q;\n" + body + "\n}\n"
 }
 
-// NVIDIA's assembler says which forms exist. Each of those must run.
-func TestEveryFormThatPtxasAcceptsRuns(t *testing.T) {
-	ptxas, path := testenv.Tool(t, "ptxas"), filepath.Join(t.TempDir(), "forms.ptx")
+// assemble runs ptxas, and returns its messages and the path of the cubin, which it writes only if there are none.
+func assemble(t *testing.T, source string) (messages, cubin string) {
+	t.Helper()
+	ptxas, path := testenv.Tool(t, "ptxas"), filepath.Join(t.TempDir(), "k.ptx")
+	if err := os.WriteFile(path, []byte(source), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	out, _ := exec.Command(ptxas, "-arch=sm_70", "-o", path+".cubin", path).CombinedOutput() // the messages say how it failed
+	return string(out), path + ".cubin"
+}
+
+// validForms has NVIDIA's assembler say which forms exist.
+func validForms(t *testing.T) (valid []string) {
+	t.Helper()
 	var lines []string
 	for pattern := range strings.Lines(strings.TrimSpace(forms)) {
 		lines = append(lines, expand(shorthands.Replace(strings.TrimSpace(pattern)))...)
 	}
-	if err := os.WriteFile(path, []byte(withRegisters(strings.Join(lines, "\n"))), 0o666); err != nil {
-		t.Fatal(err)
-	}
-	out, _ := exec.Command(ptxas, "-arch=sm_70", "-o", path+".cubin", path).CombinedOutput() // it fails, for many forms are wrong
+	messages, _ := assemble(t, withRegisters(strings.Join(lines, "\n")))
 	refused := map[int]bool{}
-	for _, match := range errorLine.FindAllStringSubmatch(string(out), -1) {
+	for _, match := range errorLine.FindAllStringSubmatch(messages, -1) {
 		number, _ := strconv.Atoi(match[1]) // it is digits
 		if refused[number-5] = true; match[2] == "fatal" {
 			t.Fatalf("ptxas stops at %s", lines[number-5])
 		}
 	}
 	for i, line := range lines {
-		if refused[i] {
-			continue
+		if !refused[i] {
+			valid = append(valid, line)
 		}
+	}
+	if t.Logf("ptxas accepts %d of %d forms", len(valid), len(lines)); len(refused) == 0 || len(valid) < 1500 {
+		t.Fatalf("ptxas has not judged the forms:\n%.2000s", messages)
+	}
+	return valid
+}
+
+func TestEveryFormThatPtxasAcceptsRuns(t *testing.T) {
+	for _, line := range validForms(t) {
 		var device sim.Device
 		module, err := device.Load("k", []byte(withRegisters(line)), sim.LoadOptions{})
 		if err == nil {
@@ -155,8 +172,5 @@ func TestEveryFormThatPtxasAcceptsRuns(t *testing.T) {
 		if err != nil && !strings.Contains(err.Error(), string(sim.OutOfBounds)) { // the addresses are all zero
 			t.Errorf("%s: %v", line, err)
 		}
-	}
-	if t.Logf("ptxas accepts %d of %d forms", len(lines)-len(refused), len(lines)); len(refused) == 0 || len(lines)-len(refused) < 1500 {
-		t.Errorf("ptxas has not judged the forms:\n%.2000s", out)
 	}
 }

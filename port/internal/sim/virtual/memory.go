@@ -174,9 +174,10 @@ func lowerIsSpace(in *instruction) {
 		in.unknown("a state space is missing")
 	}
 	o, window := &in.Operands[1], uint64(0)
-	if o.Kind == ptx.Register {
+	switch o.Kind {
+	case ptx.Register:
 		t.Bits = max(32, min(o.Var.Type.Bits, 64))
-	} else if o.Kind == ptx.Variable {
+	case ptx.Variable:
 		window = in.windowOf(o.Var)
 	}
 	d, source := in.write(&in.Operands[0], pred()), in.plus(in.read(o, t), window)
