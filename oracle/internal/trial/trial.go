@@ -57,8 +57,11 @@ func Open(ctx context.Context, options Options, s *suite.Suite) (*Court, error) 
 		return nil, err
 	}
 	needs := slices.DeleteFunc(slices.Clone(s.Programs), func(program suite.Program) bool { return c.skips(program.Layer) })
-	for i := range needs {
-		needs[i].Optional = needs[i].Optional && options.Layer == ""
+	// With only optional layers, missing programs would leave nothing to compare.
+	if !slices.ContainsFunc(needs, func(program suite.Program) bool { return !program.Optional }) {
+		for i := range needs {
+			needs[i].Optional = false
+		}
 	}
 	if c.witness, err = witness.Start(ctx, options.Witness, s.Witness, needs); err != nil {
 		return nil, err

@@ -44,8 +44,6 @@ type program struct {
 	Path    string `toml:"path"`
 	Build   string `toml:"build"`
 	Rebuild bool   `toml:"rebuild"`
-	// Optional only informs the reader: a suite's layer decides.
-	Optional bool `toml:"optional"`
 }
 
 func readManifest(p project.Project, name string) (*manifest, error) {

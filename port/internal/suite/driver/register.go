@@ -1,5 +1,5 @@
 // Package driver is the port's side of the driver suite. Its probe makes the
-// calls that docker/gdev-driver's makes, through package driver and onto a card
+// calls that docker/gdev/driver-probe makes, through package driver and onto a card
 // that prints the same record.
 package driver
 
