@@ -107,7 +107,7 @@ func BenchmarkReduce(b *testing.B) {
 		for n := range 92 {
 			operation := "add.u32"
 			if k == 13 && n == 50 {
-				operation = "xor.b32"
+				operation = "shr.u32"
 			}
 			module = fmt.Appendf(module, "%s %%r%d, %%r%d, %d;\n", operation, n%8, (n+3)%8, n)
 		}
@@ -118,9 +118,9 @@ func BenchmarkReduce(b *testing.B) {
 	const arguments = " -i {} -o {}.sass && "
 	took := Run(b, dir, Build(b, "sworn"), "reduce", "in.ptx", "-o", "small.ptx",
 		"--witness", Original(b, "ptx2sass")+arguments+"cat {}.sass",
-		"--port", Build(b, "ptx2sass")+arguments+"sed s/XOR/OR/ {}.sass")
+		"--port", Build(b, "ptx2sass")+arguments+"sed s/SHR/SHL/ {}.sass")
 	small, err := os.ReadFile(filepath.Join(dir, "small.ptx"))
-	if err != nil || !bytes.Contains(small, []byte("xor")) {
+	if err != nil || !bytes.Contains(small, []byte("shr")) {
 		b.Fatalf("the planted difference is lost: %v\n%s", err, small)
 	}
 	b.ReportMetric(took.Wall.Seconds(), "s")
