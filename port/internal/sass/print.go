@@ -69,11 +69,7 @@ func (i *Inst) operandText(o Operand) string {
 	case KindImmediate:
 		text = i.numberText(o)
 	case KindConstant:
-		offset := hex(o.Value)
-		if o.Reg != RZ {
-			offset = addressText(o)
-		}
-		text = fmt.Sprintf("c[%#x][%s]", o.Bank, offset)
+		text = fmt.Sprintf("c[%#x][%s]", o.Bank, i.offsetText(o))
 	case KindMemory:
 		text = "[" + addressText(o) + "]"
 	case KindTarget:
@@ -116,6 +112,17 @@ func (i *Inst) predicateText(reg uint8) string {
 		return "pt"
 	}
 	return "PT"
+}
+
+// offsetText is a constant's place in its bank.
+func (i *Inst) offsetText(o Operand) string {
+	switch {
+	case o.Reg == RZ:
+		return hex(o.Value)
+	case i.dialect == Source:
+		return registerText(o.Reg) + "+" + hex(o.Value) // the assembler finds c[0x0][R1] too short
+	}
+	return addressText(o)
 }
 
 func addressText(o Operand) string {

@@ -52,6 +52,9 @@ func TestMessages(t *testing.T) {
 		kernel("MOV \x1b[2J\x07x, R1"):    `f:2:6: error: "[2J\ax" is not a register; write R0 to R62, or RZ`,
 		kernel(strings.Repeat("Q", 99)):   `f:2:1: error: unknown instruction "` + strings.Repeat("Q", 40) + `"...; write its word with !RawInstruction`,
 		"!Kernel k\rNOP\r":                `f:1:1: error: wrong number of arguments; write !Kernel NAME (a carriage return alone ends no line; save the file with LF or CRLF)`,
+		kernel("BRA loop"):                `f:2:5: error: "loop" is not a target; write !NAME for a label, or an address such as 0x48`,
+		"\xff\xfeQ\x00":                   `f:1:3: error: unknown instruction "Q"; write its word with !RawInstruction (this file is UTF-16; save it as UTF-8)`,
+		"\x7fELF":                         `f:1:1: error: unknown instruction "\x7fELF"; write its word with !RawInstruction (this file is a cubin; gpusim dis --source turns it into text)`,
 		"\n !Kernel k\nNOP":               `f:2:2: error: the kernel does not end; add !EndKernel`,
 		kernel("") + "  NOP":              `f:4:3: error: this code is in no kernel; put it between !Kernel NAME and !EndKernel`,
 		"":                                `f:1:1: error: there is no complete kernel; write !Kernel NAME, instructions and !EndKernel`,
@@ -86,6 +89,13 @@ func TestParameterLimit(t *testing.T) {
 	source := kernel(strings.Repeat("!Param 0x0 256\n", asm.MaxParams/256+1))
 	if got := messages(source); !strings.Contains(got, "more than 1048576 parameters") {
 		t.Errorf("got %.200s", got[max(len(got)-200, 0):])
+	}
+}
+
+func TestKernelLimit(t *testing.T) {
+	want := fmt.Sprintf("f:%d:1: error: the source has more than 65536 kernels; split it", 3*(asm.MaxKernels+1))
+	if got := messages(strings.Repeat(kernel(""), asm.MaxKernels+9)); got != want {
+		t.Errorf("got %.200s", got)
 	}
 }
 

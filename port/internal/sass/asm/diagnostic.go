@@ -1,6 +1,7 @@
 package asm
 
 import (
+	"debug/elf"
 	"fmt"
 	"strconv"
 	"strings"
@@ -68,11 +69,24 @@ func (r *reporter) failAt(t token, format string, args ...any) {
 }
 
 func (r *reporter) add(at place, severity Severity, message string) {
-	if len(r.diagnostics) == 0 && !strings.Contains(r.source, "\n") && strings.Contains(trimEnd(r.source), "\r") {
-		message += " (a carriage return alone ends no line; save the file with LF or CRLF)"
+	if len(r.diagnostics) == 0 {
+		message += formatHint(r.source)
 	}
 	column := at.offset - strings.LastIndexByte(r.source[:at.offset], '\n')
 	r.diagnostics = append(r.diagnostics, Diagnostic{r.name, at.line, column, severity, message})
+}
+
+// formatHint names a cause that the first message would only echo.
+func formatHint(source string) string {
+	switch {
+	case strings.HasPrefix(source, elf.ELFMAG):
+		return " (this file is a cubin; gpusim dis --source turns it into text)"
+	case strings.HasPrefix(source, "\xff\xfe"), strings.HasPrefix(source, "\xfe\xff"):
+		return " (this file is UTF-16; save it as UTF-8)"
+	case !strings.Contains(source, "\n") && strings.Contains(trimEnd(source), "\r"):
+		return " (a carriage return alone ends no line; save the file with LF or CRLF)"
+	}
+	return ""
 }
 
 // wantsError reports whether a fault found now would be shown.

@@ -24,6 +24,7 @@ func (a *assembler) beginKernel(args []token) {
 }
 
 func (a *assembler) endKernel([]token) {
+	a.admitKernel()
 	if a.resolveLabels(); a.failed {
 		return
 	}

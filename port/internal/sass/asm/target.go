@@ -64,6 +64,8 @@ func (a *assembler) encodeTarget(f Field, text string) {
 	case looksLikeConstant(text):
 		a.word |= sass.IndirectBit.Mask()
 		a.encodeConstant(f, text)
+	case !isHex(text):
+		a.failf("%s is not a target; write !NAME for a label, or an address such as 0x48", quote(text))
 	default:
 		a.word |= a.targetBits(a.hex(text), a.address(), f.Absolute)
 	}

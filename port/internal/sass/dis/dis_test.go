@@ -116,11 +116,28 @@ func TestSourceGivesTheSameFile(t *testing.T) {
 	}
 }
 
+func TestSourceNamesTheBanksThatItLoses(t *testing.T) {
+	data := assemble(t, sample).Bytes()
+	data = bytes.Replace(data, []byte(".nv.constant2"), []byte(".nv.constant3"), 1)
+	data = bytes.Replace(data, []byte(".nv.constant0.first"), []byte(".nv.constant9.first"), 1)
+	var source strings.Builder
+	if err := Source(&source, data, ""); err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []string{"the 6 bytes of c[0x3].\n\n!Kernel first", "bytes of c[0x9].\n!Param 8"} {
+		if !strings.Contains(source.String(), want) {
+			t.Errorf("no %q in\n%s", want, &source)
+		}
+	}
+}
+
 func TestOneWord(t *testing.T) {
 	for args, want := range map[string]string{
 		"--word 0x4003ffffa00025e7 --address 0x100": "@!P1 BRA 0xf0;",
 		"--word 2C00000084009C04 --source":          "S2R R2, SR_Tid_X;",
 		"--word 0x2280000000000047 --arch sm_20":    ".dword 0x2280000000000047;",
+		"--word 0x140000000010dc46":                 "LDC.U16 R3, c[0x0][R1];",
+		"--word 0x140000000010dc46 --source":        "LDC.U16 R3, c[0x0][R1+0x0];",
 		"--word 0x2400000000001c04":                 "PRMT R0, R0, R0, R0;",
 		"--word 0x2400000000001c04 --source":        "!RawInstruction 0x00001c04 0x24000000",
 	} {

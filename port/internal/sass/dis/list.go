@@ -1,6 +1,7 @@
 package dis
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"io"
@@ -60,7 +61,7 @@ func open(data []byte, only string) (*cubin.File, []function, error) {
 	}
 	if only != "" {
 		if functions = slices.DeleteFunc(functions, func(f function) bool { return f.name != only }); len(functions) == 0 {
-			return nil, nil, fmt.Errorf("there is no kernel %q; the file has: %s", only, strings.Join(names, " "))
+			return nil, nil, fmt.Errorf("there is no kernel %q; the file has: %s", only, cmp.Or(strings.Join(names, " "), "none"))
 		}
 	}
 	return file, functions, nil

@@ -73,6 +73,9 @@ func TestNVIDIACubinsAssembleAgain(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
+		if len(before) == 0 {
+			continue // a source needs a kernel
+		}
 		after := assemble(t, succeed(t, "", "--source", path)).Kernels
 		if len(after) != len(before) {
 			t.Fatalf("%s: %d kernels became %d", path, len(before), len(after))

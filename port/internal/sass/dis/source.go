@@ -12,7 +12,10 @@ import (
 	"github.com/sworn/sworn/port/internal/sass/asm"
 )
 
-const rawPrefix = "!RawInstruction"
+const (
+	rawPrefix      = "!RawInstruction"
+	declarableBank = 2 // by !Constant2, for all kernels
+)
 
 // SourceText is a line that sass2cubin assembles to the word at that address.
 func SourceText(word uint64, address uint32) string {
@@ -47,7 +50,7 @@ func Source(out io.Writer, data []byte, kernel string) error {
 	for _, k := range module.Kernels {
 		kernels[k.Name] = k
 	}
-	if err := checkExpressible(functions, module.Banks[2]); err != nil {
+	if err := checkExpressible(functions, module.Banks[declarableBank]); err != nil {
 		return err
 	}
 	machine := 32
@@ -55,7 +58,13 @@ func Source(out io.Writer, data []byte, kernel string) error {
 		machine = 64
 	}
 	fmt.Fprintf(out, "!Machine %d\n!Arch sm_%d\n", machine, file.Arch())
-	printBank(out, module.Banks[2])
+	for bank, data := range module.Banks {
+		if bank == declarableBank {
+			printBank(out, data)
+		} else {
+			noteLostBank(out, bank, data)
+		}
+	}
 	for _, f := range functions {
 		fmt.Fprintf(out, "\n!Kernel %s\n", f.name)
 		if k := kernels[f.name]; k != nil {
@@ -100,7 +109,16 @@ func printBank(out io.Writer, bank []byte) {
 	}
 }
 
+func noteLostBank(out io.Writer, bank int, data []byte) {
+	if len(data) > 0 {
+		fmt.Fprintf(out, "// No directive can express the %d bytes of c[%#x].\n", len(data), bank)
+	}
+}
+
 func printResources(out io.Writer, f function, k *cubin.Kernel) {
+	for bank := 1; bank < cubin.Banks; bank++ { // bank 0 only receives the parameters
+		noteLostBank(out, bank, k.Banks[bank])
+	}
 	if lines, ok := paramDirectives(k); ok {
 		fmt.Fprint(out, lines)
 	} else {

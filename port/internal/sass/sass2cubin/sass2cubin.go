@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"strings"
 
 	"github.com/sworn/sworn/port/internal/cli"
 	"github.com/sworn/sworn/port/internal/cubin"
@@ -82,6 +84,7 @@ func (c *command) readArguments() (err error) {
 	case args[0] != "-I":
 		c.options.Name, args = args[0], args[1:]
 		c.source, err = cubin.ReadFile(c.Path(c.options.Name))
+		err = explainOptionFirst(c.options.Name, err)
 	case args[2] != "-r":
 		return usageError("-I must be followed by one argument and then -r")
 	default:
@@ -90,6 +93,13 @@ func (c *command) readArguments() (err error) {
 	for len(args) > 0 && err == nil {
 		c.abortOnFault = c.options.SelfDebug
 		args, err = c.readOption(args[0], args[1:])
+	}
+	return err
+}
+
+func explainOptionFirst(name string, err error) error {
+	if errors.Is(err, fs.ErrNotExist) && strings.HasPrefix(name, "-") {
+		return usageError(fmt.Sprintf("the source must come before %q", name))
 	}
 	return err
 }

@@ -58,6 +58,7 @@ func TestAFailedRunSaysWhyAndChangesNothing(t *testing.T) {
 		"bad -o old64 -SelfDebug":         "bad:2:1: error:",
 		"good -o old64 -sm_35":            "unknown option \"-sm_35\"\nusage: sass2cubin",
 		"good -32 -64":                    "-o or -r is needed\nusage: sass2cubin",
+		"-o old64 good":                   "the source must come before \"-o\"\nusage: sass2cubin",
 		"missing -o old64":                "missing",
 		"-I NOP;NOP -r old32 .text.k 0x0": "old32: the code would end at 0x10, but the section has 0x8 bytes",
 		"-I NOP;BAD -r old32 .text.k 0x0": "-I:1:5: error:",
