@@ -17,6 +17,7 @@ const (
 	MaxSource       = 64 << 20
 	MaxNesting      = 200 // of blocks, initialisers and expressions
 	MaxVariableSize = 1 << 30
+	MaxRangeNames   = 1 << 16 // that ranges such as x<4> stand for in all, not counting registers
 )
 
 // An Error is a fault in the source.
@@ -47,6 +48,9 @@ type Func struct {
 	Params, Results []*Var
 	Vars            []*Var // from all blocks of the body; not registers
 	Body            []Instr
+	Alias           *Func // the function that .alias has made it another name for
+	// The blocks that a kernel allows, by .reqntid and .maxntid; zeros if it does not say.
+	RequiredBlock, MaxBlock [3]int
 }
 
 // A Space is where a variable lives.
@@ -65,17 +69,21 @@ const (
 
 // A Var is a register or a variable in memory.
 type Var struct {
-	Name   string
-	Line   int
-	Space  Space
-	Type   Type
-	Vector int // 1 for a scalar
-	Array  bool
-	Size   int // in bytes; 0 for an array of unknown length
-	Align  int
-	Extern bool
-	Init   []Datum
+	Name     string
+	Line     int
+	Space    Space
+	Type     Type
+	Vector   int // 1 for a scalar
+	Array    bool
+	Size     int // in bytes; 0 for an array of unknown length
+	Align    int
+	Extern   bool
+	InModule bool // declared outside all functions
+	Init     []Datum
 }
+
+// Stride returns the size of an array's element.
+func (v *Var) Stride() int { return v.Type.Size() * v.Vector }
 
 // A Datum is one element of an initialiser: Bits, plus the address of Var or Func.
 type Datum struct {
@@ -87,11 +95,12 @@ type Datum struct {
 	Shift   int // to the right, to take one byte of an address
 }
 
-// A Label is a place in a function's body, or a list of them for brx.idx.
+// A Label is a place in a function's body, a list of them for brx.idx, or the prototype of an indirect call.
 type Label struct {
 	Name    string
 	Index   int // in Func.Body; may be its length
 	Targets []*Label
+	Params  []*Var
 }
 
 // An Instr is one instruction.
@@ -110,7 +119,7 @@ type OperandKind uint8
 // The kinds of operand.
 const (
 	Register OperandKind = iota // Var, Suffix, Not, Minus; Bits is added to it
-	Variable                    // the address of Var, plus Bits
+	Variable                    // the address of Var, plus Bits, plus Items[0] elements if it is there
 	Function                    // Func
 	Target                      // Label
 	Special                     // Name and Suffix, as in %tid.x

@@ -1,24 +1,50 @@
 package ptx
 
-import "math/bits"
+import (
+	"math/bits"
+	"strconv"
+)
 
 // declaration parses variables of one type, through the semicolon.
 func (p *parser) declaration(extern bool) {
 	pattern := p.variableType()
-	pattern.Extern = extern
+	pattern.Extern, pattern.InModule = extern, p.fn == nil
 	for more := true; more; more = p.accept(",") {
 		v := p.variable(pattern)
-		if !p.accept("<") {
+		switch {
+		case !p.is("<"):
 			p.declare(v)
-			continue
+		case v.Space == Reg:
+			p.scope.ranges[v.Name] = registerRange{*v, p.rangeLength()}
+		default:
+			for _, name := range p.rangeNames(v.Name) {
+				member := *v
+				member.Name = name
+				p.declare(&member)
+			}
 		}
-		if v.Space != Reg {
-			p.fail("only registers can be declared as a range")
-		}
-		p.scope.ranges[v.Name] = registerRange{*v, p.count()}
-		p.expect(">")
 	}
 	p.expect(";")
+}
+
+// rangeLength parses the "<4>" of "x<4>", which stands for x0 to x3.
+func (p *parser) rangeLength() int {
+	p.expect("<")
+	length := p.count()
+	p.expect(">")
+	return length
+}
+
+func (p *parser) rangeNames(prefix string) (names []string) {
+	const maxPrefix = 1 << 10
+	length := p.rangeLength()
+	if p.rangeNamed += length; p.rangeNamed > MaxRangeNames || len(prefix) > maxPrefix {
+		p.fail("ranges can stand for %d variables and labels, with names of up to %d characters", MaxRangeNames, maxPrefix)
+	}
+	for i := range length {
+		names = append(names, prefix+strconv.Itoa(i))
+	}
+	return names
 }
 
 func (p *parser) declare(v *Var) {
@@ -98,7 +124,7 @@ func (p *parser) variableType() Var {
 	if v.Type.Bits == 0 {
 		p.fail("expected a type, found %v", p.token)
 	}
-	v.Size = v.Type.Size() * v.Vector
+	v.Size = v.Stride()
 	if v.Align == 0 {
 		v.Align = v.Size
 	}
@@ -180,6 +206,9 @@ func (p *parser) initialiser(v *Var, offset int, sizes []int) int {
 func (p *parser) datum(of *Var) Datum {
 	if p.token.kind != word || p.is("WARP_SZ") {
 		value := p.expression()
+		if value.Kind != Integer && of.Type.Bits < 32 {
+			p.fail("a float cannot initialise a .%v variable", of.Type)
+		}
 		if !p.accept("(") {
 			return Datum{Bits: value.Constant(of.Type)}
 		}

@@ -2,9 +2,14 @@ package ptx
 
 import "strings"
 
-func (p *parser) operands() []Operand {
+// operands parses a list. Only in a call do parentheses hold another list, and not an expression.
+func (p *parser) operands(ofCall bool) []Operand {
 	list := make([]Operand, 0, 3)
 	for more := true; more; more = p.accept(",") {
+		if ofCall && p.is("(") {
+			list = append(list, p.group(List, ")"))
+			continue
+		}
 		o := p.operand()
 		if p.accept("|") {
 			o = Operand{Kind: Pair, Items: []Operand{o, p.operand()}}
@@ -17,11 +22,11 @@ func (p *parser) operands() []Operand {
 func (p *parser) operand() Operand {
 	switch {
 	case p.is("["):
-		return p.group(Address, "]")
+		address := p.group(Address, "]")
+		p.accept(".unified")
+		return address
 	case p.is("{"):
 		return p.group(Vector, "}")
-	case p.is("(") && p.isList():
-		return p.group(List, ")")
 	case p.token.kind == word && !p.is("WARP_SZ"):
 		return p.named()
 	case p.is("!") || p.is("-"):
@@ -36,25 +41,13 @@ func (p *parser) operand() Operand {
 	return p.expression().Operand
 }
 
-// isList tells the arguments of a call from an expression in parentheses.
-func (p *parser) isList() bool {
-	ahead := p.lexer
-	ahead.next()
-	if ahead.is(")") || ahead.token.kind == word && !ahead.is("WARP_SZ") {
-		return true
-	}
-	ahead.accept("-")
-	ahead.next()
-	return ahead.is(",")
-}
-
 func (p *parser) group(kind OperandKind, closer string) Operand {
 	p.enter()
 	defer p.leave()
 	p.next()
 	o := Operand{Kind: kind}
 	if kind != List || !p.is(closer) {
-		o.Items = p.operands()
+		o.Items = p.operands(false)
 	}
 	p.expect(closer)
 	return o
@@ -70,9 +63,11 @@ func (p *parser) named() Operand {
 		o.Kind = Sink
 	case o.Var != nil && o.Var.Space == Reg:
 		o.Kind, o.Bits = Register, p.offsetTerm()
-	case o.Var != nil && p.accept("["):
-		o.Kind, o.Bits = Variable, p.integer()*uint64(o.Var.Type.Size()*o.Var.Vector)
-		p.expect("]")
+	case o.Var != nil && suffix != "":
+		p.failAt(t.line, "%s is in memory, so it has no .%s", name, suffix)
+	case o.Var != nil && p.is("["):
+		o.Kind = Variable
+		p.subscript(&o)
 	case o.Var != nil:
 		o.Kind, o.Bits = Variable, p.offsetTerm()
 	case p.funcs[name] != nil:
@@ -83,6 +78,18 @@ func (p *parser) named() Operand {
 		o.Kind, o.Label = Target, p.useLabel(t)
 	}
 	return o
+}
+
+// subscript parses the index of an array's element.
+func (p *parser) subscript(o *Operand) {
+	switch index := p.group(Address, "]").Items; {
+	case len(index) == 1 && index[0].Kind == Integer:
+		o.Bits = index[0].Bits * uint64(o.Var.Stride())
+	case len(index) == 1 && index[0].Kind == Register:
+		o.Items = index
+	default:
+		p.fail("an index must be an integer, or a register with an offset")
+	}
 }
 
 // offsetTerm parses the "+4" that may follow a name.

@@ -7,11 +7,12 @@ import (
 
 type parser struct {
 	lexer
-	module *Module
-	funcs  map[string]*Func
-	fn     *Func // being parsed
-	scope  *scope
-	depth  int
+	module     *Module
+	funcs      map[string]*Func
+	fn         *Func // being parsed
+	scope      *scope
+	depth      int
+	rangeNamed int // see MaxRangeNames
 }
 
 // Parse reads a module. Its error is an *Error that carries the file's name.
@@ -64,14 +65,11 @@ func (p *parser) topLevel() {
 			p.failAt(line, "the address size must be 32 or 64")
 		}
 	case p.accept(".alias"):
-		alias := p.expectKind(word, "a function").text
+		alias := p.declaredFunction()
 		p.expect(",")
-		target := p.funcs[p.token.text]
-		if target == nil {
-			p.fail("%v is not a function", p.token)
+		if alias.Alias = p.declaredFunction(); alias.Defined || alias.Alias.Alias != nil {
+			p.fail("an alias must have no body, and name a function that has one")
 		}
-		p.next()
-		p.funcs[alias] = target
 	default:
 		extern := p.linkage()
 		if p.is(".entry") || p.is(".func") {
@@ -80,6 +78,13 @@ func (p *parser) topLevel() {
 			p.declaration(extern)
 		}
 	}
+}
+
+func (p *parser) declaredFunction() *Func {
+	if p.funcs[p.token.text] == nil {
+		p.fail("%v is not a function", p.token)
+	}
+	return p.funcs[p.next().text]
 }
 
 func (p *parser) linkage() (extern bool) {
@@ -141,7 +146,7 @@ func (p *parser) function() {
 	}
 	header.Name = p.expectKind(word, "a function's name").text
 	header.Params = p.parameters()
-	p.tuning()
+	p.tuning(&header)
 	header.Defined = p.is("{")
 
 	fn := p.funcs[header.Name]
@@ -179,12 +184,16 @@ func (p *parser) parameters() (params []*Var) {
 	return params
 }
 
-// tuning skips the performance directives between a header and its body.
-func (p *parser) tuning() {
+// tuning parses the directives between a header and its body.
+func (p *parser) tuning(fn *Func) {
 	for {
 		switch p.token.text {
-		case ".maxnreg", ".maxntid", ".reqntid", ".minnctapersm", ".maxnctapersm", ".noreturn",
-			".reqnctapercluster", ".explicitcluster", ".maxclusterrank":
+		case ".reqntid":
+			fn.RequiredBlock = p.blockSize()
+		case ".maxntid":
+			fn.MaxBlock = p.blockSize()
+		case ".maxnreg", ".minnctapersm", ".maxnctapersm", ".noreturn", ".abi_preserve", ".abi_preserve_control",
+			".reqnctapercluster", ".explicitcluster", ".maxclusterrank", ".blocksareclusters":
 			for p.next(); p.token.kind == number || p.is(","); {
 				p.next()
 			}
@@ -194,6 +203,15 @@ func (p *parser) tuning() {
 			return
 		}
 	}
+}
+
+func (p *parser) blockSize() [3]int {
+	p.next()
+	size := [3]int{p.count(), 1, 1}
+	for axis := 1; axis < len(size) && p.accept(","); axis++ {
+		size[axis] = p.count()
+	}
+	return size
 }
 
 func (p *parser) block() {
@@ -239,7 +257,7 @@ func (p *parser) statement() {
 	case in.Opcode == "bra" && p.token.kind == word && p.scope.lookup(p.token.text) == nil:
 		in.Operands = []Operand{{Kind: Target, Label: p.useLabel(p.next())}} // even if a function has its name
 	case !p.is(";"):
-		in.Operands = p.operands()
+		in.Operands = p.operands(in.Opcode == "call")
 	}
 	in.Text = p.source[first.offset:p.token.offset]
 	if !p.accept(";") {
@@ -251,11 +269,26 @@ func (p *parser) statement() {
 func (p *parser) label(name string, line int) {
 	label := &Label{Name: name, Index: len(p.fn.Body)}
 	switch {
-	case p.is(".callprototype"), p.is(".calltargets"):
+	case p.accept(".callprototype"):
+		p.openScope()
+		p.parameters()
+		p.expectKind(word, `"_"`)
+		label.Params = p.parameters()
+		p.closeScope()
+		p.skipThrough(";")
+	case p.accept(".calltargets"):
+		label.Params = p.declaredFunction().Params
 		p.skipThrough(";")
 	case p.accept(".branchtargets"):
 		for more := true; more; more = p.accept(",") {
-			label.Targets = append(label.Targets, p.useLabel(p.expectKind(word, "a label")))
+			target := p.expectKind(word, "a label")
+			names := []string{target.text}
+			if p.is("<") {
+				names = p.rangeNames(target.text)
+			}
+			for _, target.text = range names {
+				label.Targets = append(label.Targets, p.useLabel(target))
+			}
 		}
 	case p.scope.labels[name] != nil:
 		p.failAt(line, "label %s is already defined", name)

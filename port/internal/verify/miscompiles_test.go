@@ -19,19 +19,12 @@ var (
 	kernelPattern = regexp.MustCompile("(?s)```ptx\n// p1=(\\d+) p2=(\\d+)( sm_\\d+)?: ([^\n]*)\n(.*?)```")
 )
 
-// miscompilesPage returns the page of the manual that has the kernels.
-func miscompilesPage(t *testing.T) string {
-	for _, name := range []string{"quirks.md", "miscompiles.md"} {
-		if page, err := os.ReadFile(testenv.Root(t, "docs", name)); err == nil && framePattern.Match(page) {
-			return string(page)
-		}
-	}
-	t.Fatal("no page of the manual lists the miscompiles")
-	return ""
-}
-
 func TestMiscompilesAreAsDocumented(t *testing.T) {
-	page := miscompilesPage(t)
+	data, err := os.ReadFile(testenv.Root(t, "docs", "quirks.md"))
+	if err != nil || !framePattern.Match(data) {
+		t.Fatalf("the page has no frame: %v", err)
+	}
+	page := string(data)
 	frame, kernels := framePattern.FindStringSubmatch(page)[1], kernelPattern.FindAllStringSubmatch(page, -1)
 	if len(kernels) < 25 || len(kernels) != strings.Count(page, "// p1=") {
 		t.Fatalf("only %d kernels can be read", len(kernels))

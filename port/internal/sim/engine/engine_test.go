@@ -101,6 +101,17 @@ func TestPrintf(t *testing.T) {
 	}
 }
 
+func TestALongIsAsWideAsAPointer(t *testing.T) {
+	var out strings.Builder
+	launch := simtest.Threads(1)
+	launch.Stdout = &out
+	simtest.Run(t, ".address_size 32 "+text("format", "%ld %zu")+`.global .s32 args[] = {-1, 2}; .extern .func vprintf(.reg .b32 a, .reg .b32 b);
+		.entry k(.param .u32 out) { call vprintf, (format, args); }`, launch, "u32[1]")
+	if out.String() != "-1 2" {
+		t.Errorf("printed %q", &out)
+	}
+}
+
 func TestEndlessPrintingStops(t *testing.T) {
 	source := kernel(text("format", "%4000d")+".extern .func vprintf(.reg .b64 a, .reg .b64 b);", "mov.u64 %d0, format; top: call vprintf, (%d0, %o); bra top;")
 	simtest.WantFault(t, simtest.Try(t, source, simtest.Threads(32), "u32[1]").Fault, sim.TooMuchOutput, "64 MiB")

@@ -54,6 +54,9 @@ type Kernel struct {
 	SharedSize  int // static shared memory; a launch's own follows it
 	LocalSize   int // for each thread, at the start
 	PointerSize int // 4 or 8
+	// RequiredBlock and MaxThreads are from .reqntid and .maxntid, or else zero.
+	RequiredBlock Dim
+	MaxThreads    int
 	// Approximates is set if the ISA leaves some float result open, by a few units in the last place.
 	Approximates bool
 	// Fuses is set if products and sums may be fused (PTX), or some are (machine code).
@@ -170,6 +173,10 @@ func (l *Launch) prepare(kernel *Kernel) error {
 		return fmt.Errorf("grid %v is not between (1,1,1) and (2147483647,65535,65535)", grid)
 	case block.X == 0 || max(block.X, block.Y, block.Z) > MaxBlockThreads || block.Count() > MaxBlockThreads:
 		return fmt.Errorf("block %v does not have between 1 and %d threads", block, MaxBlockThreads)
+	case kernel.RequiredBlock.X > 0 && block != kernel.RequiredBlock:
+		return fmt.Errorf("block %v is not the %v that .reqntid asks for", block, kernel.RequiredBlock)
+	case kernel.MaxThreads > 0 && block.Count() > uint64(kernel.MaxThreads):
+		return fmt.Errorf("block %v has more than the %d threads that .maxntid allows", block, kernel.MaxThreads)
 	case l.Shared < 0 || l.Shared > MaxShared-kernel.SharedSize:
 		return fmt.Errorf("%d static and %d dynamic bytes of shared memory; the limit is %d", kernel.SharedSize, l.Shared, MaxShared)
 	case kernel.LocalSize > MaxLocal:

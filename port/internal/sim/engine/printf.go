@@ -97,6 +97,8 @@ func (p *printer) conversion() conversion {
 		c.size = 1
 	case "h":
 		c.size = 2
+	case "l", "z", "t":
+		c.size = uint64(p.w.Block.Kernel.PointerSize)
 	default:
 		c.size = 8
 	}

@@ -65,6 +65,7 @@ type Warp struct {
 	Tally [WarpSize]Tally
 
 	executor    Executor
+	usesLocal   bool
 	present     uint32
 	lastActive  uint32
 	threadSteps int64
@@ -81,8 +82,10 @@ func (w *Warp) start() {
 			}
 		}
 	}
-	if w.Block.Kernel.LocalSize > 0 {
+	if w.usesLocal { // a thread may have ended inside a call
 		w.ResizeLocal(w.present, 0)
+	}
+	if w.Block.Kernel.LocalSize > 0 {
 		w.ResizeLocal(w.present, w.Block.Kernel.LocalSize)
 	}
 	w.executor.Start()
@@ -116,7 +119,7 @@ func (w *Warp) ResizeLocal(mask uint32, size int) {
 	if size > MaxLocal {
 		w.Fail(StackOverflow, FirstLane(mask), "%d bytes of local memory; the limit is %d", size, MaxLocal)
 	}
-	for ; mask != 0; mask &= mask - 1 {
+	for w.usesLocal = true; mask != 0; mask &= mask - 1 {
 		local := &w.local[FirstLane(mask)]
 		kept := min(len(*local), size)
 		*local = slices.Grow((*local)[:kept], size-kept)[:size]

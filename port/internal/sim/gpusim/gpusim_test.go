@@ -59,7 +59,7 @@ func TestCommands(t *testing.T) {
 		{"run k.ptx --arg u32:7 --arg u8[2] --json", 1, `"kind":"out of bounds"|"line":11|gpusim: k.ptx:11: kernel k, block (0,0,0), thread (0,0,0)`},
 		{"run k.ptx --steps 2" + args, 1, "step budget|--steps raises"},
 		{"run k.ptx --kernel other --json", 2, `{"error":|the module has k`},
-		{"run k.ptx --arg u32:7", 2, "do not match the kernel k(u32, u64)"},
+		{"run k.ptx --arg u32:7", 2, "the kernel is k(u32, u64)"},
 		{"run k.ptx --block 2000" + args, 2, "between 1 and 1024 threads"},
 		{"run k.ptx --grid 0", 2, "expected X[,Y,Z]"},
 		{"run bad.ptx", 2, "bad.ptx:2:"},

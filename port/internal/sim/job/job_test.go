@@ -2,6 +2,7 @@ package job_test
 
 import (
 	"encoding/hex"
+	"slices"
 	"strings"
 	"testing"
 
@@ -51,10 +52,17 @@ func TestAStructTakesAnArgumentForEachField(t *testing.T) {
 	}
 }
 
+func TestAStructsPaddingTakesNoLaterArgument(t *testing.T) {
+	result := simtest.Try(t, ".entry k(.param .align 8 .b8 s[16], .param .u32 n) {}", simtest.Threads(1), "u64:1", "u32:2", "u32:3")
+	if got := simtest.Words(result.Params); !slices.Equal(got, []uint32{1, 0, 2, 0, 3}) {
+		t.Errorf("got %v", got)
+	}
+}
+
 func TestArgumentsMustFit(t *testing.T) {
 	for args, want := range map[string]string{
-		"u8:1": "1 arguments do not match the kernel k(u8, 24 bytes)", "u32:256 u8:0": "argument 0, u32:256, does not fit",
-		"u8[1] u8:0": "does not fit", "u8:1 u64:1 u64:2 u64:3 u8:4": "5 arguments",
+		"u8:1": "k(u8, 24 bytes), and the number of arguments is 1", "u32:256 u8:0": "argument 0, u32:256, does not fit",
+		"u8[1] u8:0": "does not fit", "u8:1 u64:1 u64:2 u64:3 u8:4": "arguments is 5",
 	} {
 		j := job.Job{Args: simtest.Args(t, strings.Fields(args)...), Launch: simtest.Threads(1)}
 		if _, err := j.Run(t.Context(), job.Image{Name: "k", Data: []byte(takesStruct)}); err == nil || !strings.Contains(err.Error(), want) {

@@ -21,7 +21,7 @@ func (j *Job) pack(kernel *sim.Kernel, addresses []uint64) ([]byte, error) {
 		}
 		return packed, nil
 	}
-	for _, param := range kernel.Params {
+	for i, param := range kernel.Params {
 		if next == len(args) {
 			return nil, countError(kernel, args)
 		}
@@ -33,7 +33,8 @@ func (j *Job) pack(kernel *sim.Kernel, addresses []uint64) ([]byte, error) {
 			next++
 			continue
 		}
-		for used := 0; next < len(args); next++ {
+		later := len(kernel.Params) - 1 - i // their arguments must not go into this struct's padding
+		for used := 0; next < len(args) && (used == 0 || next < len(args)-later); next++ {
 			size := len(args[next].Data)
 			if args[next].Buffer {
 				size = min(8, max(4, kernel.PointerSize))
@@ -66,7 +67,7 @@ func fit(room []byte, arg Arg, address uint64) bool {
 }
 
 func countError(kernel *sim.Kernel, args []Arg) error {
-	return fmt.Errorf("%d arguments do not match the kernel %s", len(args), signature(kernel))
+	return fmt.Errorf("the kernel is %s, and the number of arguments is %d", signature(kernel), len(args))
 }
 
 func signature(kernel *sim.Kernel) string {

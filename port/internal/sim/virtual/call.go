@@ -74,20 +74,31 @@ func lowerCall(in *instruction) {
 		args = rest[1].Items
 	}
 	if rest[0].Kind != ptx.Function {
-		lowerIndirectCall(in, &rest[0], &site{in.places(args, nil), in.places(results, nil)})
+		lowerIndirectCall(in, &rest[0], &site{in.places(args, prototypeOf(&rest[len(rest)-1])), in.places(results, nil)})
 		return
 	}
 	callee := in.functions[rest[0].Func]
 	switch {
 	case callee.Entry:
 		in.failf("%s is a kernel", callee.Name)
-	case len(args) != len(callee.Params) || len(results) > len(callee.Results):
+	case !callee.takes(len(args), len(results)):
 		in.failf("%s has %d parameters and %d results", callee.Name, len(callee.Params), len(callee.Results))
 	}
 	s := &site{in.places(args, callee.Params), in.places(results, nil)}
 	in.checkResults(results)
 	in.fn.callees = append(in.fn.callees, callee)
 	in.leave(func(x *executor, p path) { x.call(p, s, callee) })
+}
+
+// prototypeOf returns the parameters that an indirect call's last operand states, as a label or a table of functions.
+func prototypeOf(o *ptx.Operand) []*ptx.Var {
+	switch {
+	case o.Kind == ptx.Target:
+		return o.Label.Params
+	case o.Kind == ptx.Variable && len(o.Var.Init) > 0 && o.Var.Init[0].Func != nil:
+		return o.Var.Init[0].Func.Params
+	}
+	return nil
 }
 
 func lowerIndirectCall(in *instruction, pointer *ptx.Operand, s *site) {
@@ -102,7 +113,7 @@ func lowerIndirectCall(in *instruction, pointer *ptx.Operand, s *site) {
 			first := engine.FirstLane(rest)
 			addr := width.Extend(targets[first])
 			callee := x.program.byAddress[addr]
-			if callee == nil || callee.Entry || len(callee.Params) != len(s.args) || len(callee.Results) < len(s.results) {
+			if callee == nil || !callee.takes(len(s.args), len(s.results)) {
 				x.Fail(engine.Illegal, first, "%#x is not the address of a function with %d parameters", addr, len(s.args))
 			}
 			p.mask = 0
@@ -138,7 +149,7 @@ func (in *instruction) places(list []ptx.Operand, formal []*ptx.Var) []place {
 		case o.Kind == ptx.Register:
 			places[i] = place{slots: []slot{in.read(o, o.Var.Type)}, size: o.Var.Type.Size()}
 		default:
-			if formal != nil {
+			if i < len(formal) {
 				t = formal[i].Type
 			}
 			// A copy, as a constant must never be written.
@@ -204,17 +215,24 @@ func (x *executor) call(p path, s *site, callee *function) {
 	f, in := x.frames.get(), x.instance(callee)
 	*f = frame{instance: in, fn: callee, caller: p.frame, site: s, resume: p.to.next, depth: p.frame.depth + 1, inside: p.mask, recursive: in.active & p.mask}
 	in.active |= p.mask
+	params, frameSize := callee.params[:len(s.args)], callee.frameSize
+	if last := len(params) - 1; callee.isVariadic() && len(params) == len(callee.params) {
+		x.params = append(x.params[:0], params...)
+		params = x.params
+		params[last].size = s.args[last].size
+		frameSize += params[last].size
+	}
 	for lane := range engine.EachLane(p.mask) {
 		x.pack(s.args, p.frame.slots, lane)
 		f.tops[lane] = len(x.Local(lane))
 		saved := in.registers[:len(in.registers)*int(f.recursive>>lane&1)]
 		base := alignUp(f.tops[lane]+8*len(saved), callee.frameAlign)
-		x.ResizeLocal(1<<lane, base+callee.frameSize)
+		x.ResizeLocal(1<<lane, base+frameSize)
 		for i := range saved {
 			binary.LittleEndian.PutUint64(x.Local(lane)[f.tops[lane]+8*i:], saved[i][lane])
 		}
 		in.slots[callee.frameBase][lane] = uint64(base)
-		x.unpack(callee.params, s.args, in.slots, lane)
+		x.unpack(params, s.args, in.slots, lane)
 	}
 	x.follow(edge{to: callee.first}, p.mask, f)
 }

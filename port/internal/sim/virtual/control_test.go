@@ -156,10 +156,13 @@ func seeds() (sources []string) {
 	for _, c := range threadCases {
 		sources = append(sources, c.body)
 	}
+	for _, c := range languageCases {
+		sources = append(sources, c.body)
+	}
 	return sources
 }
 
-const seedGlobals = fibonacci + pointers + ".global .u32 lock, sum;"
+const seedGlobals = fibonacci + pointers + array + variadic + ".global .u32 lock, sum;"
 
 func TestShuffledWordsNeverPanic(t *testing.T) {
 	random, split := rand.New(rand.NewPCG(1, 1)), strings.NewReplacer(".", "\x00.", " ", "\x00 ", ",", "\x00,", ";", "\x00;")

@@ -17,10 +17,12 @@ type executor struct {
 
 	instances []*instance // by function; made on the first call
 	made      []*instance
+	common    map[commonRegister]*lanes
 	paths     []path
 	root      frame
 	frames    frameStore
-	transfer  []byte // arguments on their way
+	transfer  []byte  // arguments on their way
+	params    []place // of a variadic function, as long as its arguments are
 
 	meetings []attendance
 	polls    int    // reads of memory that found nothing new
@@ -50,6 +52,7 @@ type path struct {
 // NewExecutor implements engine.Program.
 func (p *program) NewExecutor(w *engine.Warp) engine.Executor {
 	x := &executor{Warp: w, program: p, instances: make([]*instance, len(p.functions)), solo: w.Block.Launch.Interleave && !p.lockstep}
+	x.common = map[commonRegister]*lanes{}
 	x.root = frame{fn: p.entry, instance: x.instance(p.entry)}
 	return x
 }
@@ -71,6 +74,11 @@ func (x *executor) instance(fn *function) *instance {
 		case b.linked != nil:
 			in.slots[i] = new(lanes)
 			in.slots[i].Fill(x.program.offsets[b.linked])
+		case b.common.of != nil:
+			if x.common[b.common] == nil {
+				x.common[b.common] = new(lanes)
+			}
+			in.slots[i] = x.common[b.common]
 		case b.special.name != "":
 			in.slots[i] = new(lanes)
 			b.special.fill(x.Warp, in.slots[i])
@@ -91,6 +99,9 @@ func (x *executor) Start() {
 		for _, s := range in.specials {
 			s.fill(x.Warp, s.value)
 		}
+	}
+	for _, register := range x.common {
+		register.Fill(0)
 	}
 	x.frames.reset()
 	x.meetings, x.polls, x.yielded = x.meetings[:0], 0, 0

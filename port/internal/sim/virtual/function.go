@@ -21,6 +21,13 @@ type binding struct {
 	constant *lanes
 	special  special
 	linked   *ptx.Var // its address, which depends on the kernel
+	common   commonRegister
+}
+
+// A commonRegister is one slot of a register that is declared outside all functions.
+type commonRegister struct {
+	of   *ptx.Var
+	part int
 }
 
 // A function is lowered code.
@@ -41,6 +48,15 @@ type function struct {
 
 	ordered, approximates, mayFuse, unspecified bool // see engine.Kernel
 	lockstep                                    bool // it may count on a warp's lanes running together
+}
+
+// isVariadic reports whether the last parameter is an array of any length, which a call may leave out.
+func (fn *function) isVariadic() bool {
+	return !fn.Entry && len(fn.Params) > 0 && fn.Params[len(fn.Params)-1].Size == 0
+}
+
+func (fn *function) takes(args, results int) bool {
+	return !fn.Entry && (args == len(fn.Params) || fn.isVariadic() && args == len(fn.Params)-1) && results <= len(fn.Results)
 }
 
 // A guard selects the lanes that execute an instruction.
@@ -124,7 +140,8 @@ func (m *module) lower(fn *function) {
 
 func (b *builder) layOutFrame() {
 	fn := b.fn
-	fn.frameAlign = 16
+	const widestAccess = 16
+	fn.frameAlign = widestAccess
 	if !fn.Entry {
 		fn.frameBase = b.bind(binding{})
 	}
@@ -134,10 +151,16 @@ func (b *builder) layOutFrame() {
 		case fn.Entry && i < len(fn.Params):
 			b.offsets[v], b.isInput[v] = reserve(&paramSize, v), true
 		case v.Space == ptx.Param || v.Space == ptx.Local:
+			if v.Space == ptx.Param && v.Array { // ptxas keeps it in registers, so a vector need not be aligned
+				fn.frameSize = alignUp(fn.frameSize, widestAccess)
+			}
 			b.offsets[v], fn.frameAlign = reserve(&fn.frameSize, v), max(fn.frameAlign, v.Align)
 		case v.Space == ptx.Shared:
 			fn.linked = append(fn.linked, v)
 		}
+	}
+	if fn.isVariadic() { // each call extends the frame by what it passes
+		b.offsets[fn.Params[len(fn.Params)-1]] = reserve(&fn.frameSize, &ptx.Var{Align: fn.frameAlign})
 	}
 	for _, v := range fn.Params {
 		fn.params = append(fn.params, b.placeOf(v))
@@ -211,12 +234,12 @@ func (b *builder) constant(value uint64) slot {
 // slotsOf returns a register's slots: one for each element, and two for 128 bits.
 func (b *builder) slotsOf(v *ptx.Var) []slot {
 	if b.registers[v] == nil {
-		if b.owners[v] != nil {
-			b.fail(v.Line, "register %s is shared between functions, which is not supported", v.Name)
-		}
-		b.owners[v] = b.fn
-		for range v.Vector * max(1, v.Type.Bits/64) {
-			b.registers[v] = append(b.registers[v], b.bind(binding{}))
+		for part := range v.Vector * max(1, v.Type.Bits/64) {
+			var to binding
+			if v.InModule {
+				to.common = commonRegister{v, part}
+			}
+			b.registers[v] = append(b.registers[v], b.bind(to))
 		}
 	}
 	return b.registers[v]

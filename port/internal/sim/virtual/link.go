@@ -28,6 +28,7 @@ func reserve(size *int, v *ptx.Var) int {
 func (m *module) link(entry *function) *engine.Kernel {
 	p := &program{module: m, entry: entry, offsets: map[*ptx.Var]uint64{}}
 	kernel := &engine.Kernel{Name: entry.Name, LocalSize: entry.frameSize, PointerSize: m.pointerSize(), Program: p}
+	kernel.RequiredBlock, kernel.MaxThreads = dimOf(entry.RequiredBlock), int(dimOf(entry.MaxBlock).Count())
 	for _, v := range entry.Params {
 		param := engine.Param{Name: v.Name, Offset: reserve(&kernel.ParamSize, v), Size: v.Size}
 		if !v.Array && v.Vector == 1 {
@@ -64,6 +65,12 @@ func (m *module) link(entry *function) *engine.Kernel {
 		p.offsets[v] = uint64(kernel.SharedSize)
 	}
 	return kernel
+}
+
+// dimOf cuts sizes that no launch can have down to one that none can have either.
+func dimOf(size [3]int) engine.Dim {
+	axis := func(i int) uint32 { return uint32(min(size[i], engine.MaxBlockThreads+1)) }
+	return engine.Dim{X: axis(0), Y: axis(1), Z: axis(2)}
 }
 
 // pointerSize goes by the registers if it must: before PTX 2.3 a module could not say.

@@ -24,9 +24,8 @@ type module struct {
 	byAddress     map[uint64]*function // those whose address is taken
 	pointedTo     []*function          // the same, in order
 	addresses     map[*ptx.Var]uint64  // of global and constant variables
-	owners        map[*ptx.Var]*function
-	listing       []listed // by PC
-	widestAddress int      // bits of a register that holds a global or generic address
+	listing       []listed             // by PC
+	widestAddress int                  // bits of a register that holds a global or generic address
 }
 
 // A listed instruction is what positions and traces show.
@@ -49,14 +48,21 @@ func Load(memory *engine.Memory, source *ptx.Module) (result *engine.Module, err
 	}()
 	m := &module{
 		source: source, functions: map[*ptx.Func]*function{}, byAddress: map[uint64]*function{},
-		addresses: map[*ptx.Var]uint64{}, owners: map[*ptx.Var]*function{},
+		addresses: map[*ptx.Var]uint64{},
 	}
 	for i, fn := range source.Funcs {
 		m.functions[fn] = &function{Func: fn, index: i}
 	}
+	for _, fn := range source.Funcs {
+		if fn.Alias != nil && fn.Alias.Defined {
+			m.functions[fn] = m.functions[fn.Alias]
+		}
+	}
 	m.allocate(memory, loaded)
 	for _, fn := range source.Funcs {
-		m.lower(m.functions[fn])
+		if lowered := m.functions[fn]; lowered.Func == fn {
+			m.lower(lowered)
+		}
 	}
 	for _, fn := range source.Funcs {
 		if fn.Entry && fn.Defined {

@@ -62,7 +62,7 @@ func (in *instruction) address(o *ptx.Operand, space ptx.Space, t ptx.Type) (*en
 			in.widestAddress = max(in.widestAddress, o.Var.Type.Bits)
 		}
 	case ptx.Variable:
-		if base, a.Offset = in.locate(o.Var, o.Bits); space == ptx.Reg {
+		if base, a.Offset = in.locateElement(o); space == ptx.Reg {
 			a.Offset += in.windowOf(o.Var)
 		} else if space != o.Var.Space && (space != ptx.Local || o.Var.Space != ptx.Param) {
 			in.failf("%s is in another state space", o.Name)

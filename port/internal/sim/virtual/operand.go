@@ -29,7 +29,10 @@ func (in *instruction) read(o *ptx.Operand, t ptx.Type) slot {
 		}
 		return in.constant(o.Constant(t))
 	case ptx.Variable:
-		return in.plus(in.locate(o.Var, o.Bits))
+		if o.Var.Space == ptx.Opaque { // a handle; what uses it is not supported
+			return zero
+		}
+		return in.plus(in.locateElement(o))
 	case ptx.Function:
 		return in.constant(in.addressOf(o.Func))
 	case ptx.Special:
@@ -130,6 +133,16 @@ func (in *instruction) elements(o *ptx.Operand, t ptx.Type, count int, each func
 		}
 	}
 	return slots
+}
+
+// locateElement is locate for an operand, which may have an index in a register.
+func (in *instruction) locateElement(o *ptx.Operand) (base slot, offset uint64) {
+	if base, offset = in.locate(o.Var, o.Bits); len(o.Items) == 0 {
+		return base, offset
+	}
+	t, stride := ptx.Type{Kind: ptx.Signed, Bits: max(8, min(o.Items[0].Var.Type.Bits, 64))}, uint64(o.Var.Stride())
+	element := func(base, index, _ uint64) uint64 { return base + intOf(t).Extend(index)*stride }
+	return in.scalar(element, in.temp(), base, in.read(&o.Items[0], t)), offset
 }
 
 // locate returns a variable's address in its own space, as a slot plus a constant.

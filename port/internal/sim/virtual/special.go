@@ -46,8 +46,9 @@ func (in *instruction) readSpecial(name, suffix string) slot {
 func (in *instruction) readClock(shift int) slot {
 	d, b, before := in.temp(), in.current, in.current.count
 	in.fn.unspecified = true
-	in.emit(func(x *executor, _ uint32) {
-		x.r[d].Fill(uint64(x.Steps-int64(b.count-before)) * (1 + x.Block.Launch.Nudge) >> shift)
+	in.emit(func(x *executor, mask uint32) {
+		x.spare.Fill(uint64(x.Steps-int64(b.count-before)) * (1 + x.Block.Launch.Nudge) >> shift)
+		x.r[d].Merge(&x.spare, mask)
 	})
 	return d
 }

@@ -31,11 +31,12 @@ type Maker struct {
 	// Stores is set if the kernel has an instruction that may write to global memory.
 	Stores bool
 
-	base      job.Job
-	seed      uint64
-	args      []job.Arg // without data
-	variables []variable
-	axes      map[string]int
+	base       job.Job
+	seed       uint64
+	maxThreads uint32
+	args       []job.Arg // without data
+	variables  []variable
+	axes       map[string]int
 }
 
 type variable struct {
@@ -48,7 +49,8 @@ func New(module *ptx.Module, kernel *sim.Kernel, base job.Job, seed uint64) (*Ma
 	fn := module.Funcs[slices.IndexFunc(module.Funcs, func(fn *ptx.Func) bool { return fn.Name == kernel.Name })]
 	u := analyse(module, fn)
 	m := &Maker{Stores: u.stores, base: base, seed: seed, axes: u.axes}
-	m.base.Places = []sim.Param{}
+	m.base.Places, m.base.Launch.Block = []sim.Param{}, cmp.Or(base.Launch.Block, kernel.RequiredBlock)
+	m.maxThreads = uint32(cmp.Or(kernel.MaxThreads, sim.MaxBlockThreads))
 	for i, v := range fn.Params {
 		m.addParam(u, v, kernel.Params[i], kernel.PointerSize)
 	}
@@ -158,7 +160,7 @@ func (m *Maker) Job(number, variant int) *job.Job {
 	if r.threads == 1 {
 		fixed = varied
 	}
-	j.Launch.Block = cmp.Or(j.Launch.Block, shape(r.threads, m.axes["%tid"]))
+	j.Launch.Block = cmp.Or(j.Launch.Block, shape(min(r.threads, m.maxThreads), m.axes["%tid"]))
 	j.Launch.Grid = cmp.Or(j.Launch.Grid, shape(r.blocks*r.blocks, m.axes["%ctaid"]))
 	j.Args, j.Variables = slices.Clone(m.args), map[string][]byte{}
 	for i := range j.Args {
