@@ -50,6 +50,12 @@ var threadCases = []struct {
 		func(uint32) uint32 { return 7 }},
 	{"a lock is fair within a warp", ".global .u32 lock, sum;", `spin: atom.cas.b32 %r1, [lock], 0, 1; setp.ne.u32 %p, %r1, 0; @%p bra spin;
 		ld.u32 %r1, [sum]; add.u32 %r1, %r1, 1; st.u32 [sum], %r1; atom.exch.b32 %r1, [lock], 0; bar.sync 0; ld.u32 %r, [sum];`, func(uint32) uint32 { return 64 }},
+	{"so is a wait that stores as it goes", ".global .u32 turn, waste;", `spin: ld.volatile.u32 %r, [turn]; st.u32 [waste], %r; setp.ne.u32 %p, %r, %t; @%p bra spin; red.add.u32 [turn], 1;`,
+		func(t uint32) uint32 { return t }},
+	{"many atomics in one arm do not part a warp", ".global .u32 n;", odd + `loop: @%p bra skip; red.add.u32 [n], 1; skip: add.u32 %r2, %r2, 1; setp.lt.u32 %q, %r2, 900; @%q bra loop; activemask.b32 %r;`,
+		func(uint32) uint32 { return 0xffffffff }},
+	{"a lane that sleeps gives way", ".global .u32 turn;", `spin: nanosleep.u32 9; ld.u32 %r, [turn]; setp.ne.u32 %p, %r, %t; @%p bra spin; red.add.u32 [turn], 1;`,
+		func(t uint32) uint32 { return t }},
 	{"recursion", fibonacci, `{ .param .b32 a; .param .b32 b; and.b32 %r1, %t, 7; st.param.u32 [a], %r1; call (b), fib, (a); ld.param.u32 %r, [b]; }`,
 		func(t uint32) uint32 { return []uint32{0, 1, 1, 2, 3, 5, 8, 13}[t%8] }},
 	{"calls through pointers", pointers, odd + `mov.u64 %d, table; mad.wide.u32 %d, %r1, 8, %d; ld.const.u64 %d, [%d];

@@ -25,8 +25,7 @@ type executor struct {
 	params    []place // of a variadic function, as long as its arguments are
 
 	meetings []attendance
-	polls    int    // reads of memory that found nothing new
-	yielded  uint32 // lanes that spin, and let the others go first
+	spinWatch
 }
 
 // An instance is a function's storage in one warp. A recursive call saves and restores it.
@@ -104,7 +103,7 @@ func (x *executor) Start() {
 		register.Fill(0)
 	}
 	x.frames.reset()
-	x.meetings, x.polls, x.yielded = x.meetings[:0], 0, 0
+	x.meetings, x.spinWatch = x.meetings[:0], spinWatch{}
 	x.paths = append(x.paths[:0], path{edge{to: x.root.fn.first}, x.Live, &x.root})
 }
 
@@ -121,7 +120,7 @@ func (x *executor) Run() {
 			continue
 		}
 		b := p.to
-		x.r = p.frame.slots
+		x.r, x.idle = p.frame.slots, x.idle&^p.mask
 		x.Count(b.count, p.mask)
 		if p.mask&x.Traced == 0 {
 			x.execute(b.ops, p.mask, p.mask)
@@ -201,19 +200,4 @@ func (x *executor) take(held uint32) (path, bool) {
 		*best, x.paths = x.paths[last], x.paths[:last]
 	}
 	return taken, true
-}
-
-// maxPolls is how often lanes may read the same value from the same address before others get a turn.
-const maxPolls = 32
-
-// poll notes a read that may be part of a spin. The first lane of last remembers that instruction's previous one.
-func (x *executor) poll(last *lanes, seen uint64, mask uint32) {
-	if last[0] != seen {
-		last[0] = seen
-		return
-	}
-	if x.polls++; x.polls >= maxPolls {
-		x.polls, x.Fuel = 0, 0
-		x.yielded |= mask
-	}
 }

@@ -122,10 +122,13 @@ func lowerStore(in *instruction) {
 	}
 	a, base := in.address(&in.Operands[0], space, t)
 	sources := in.elements(&in.Operands[1], t, count, in.read)
+	private := space == ptx.Local || space == ptx.Param // a spin in unoptimised code is full of such stores
 	in.emit(func(x *executor, mask uint32) {
 		var vector [4]*lanes
 		x.Store(a, x.r[base], mask, x.gather(&vector, sources)...)
-		x.polls = 0
+		if !private && x.r[base][engine.FirstLane(mask)]-engine.LocalWindow >= engine.WindowSize {
+			x.polls = 0
+		}
 	})
 }
 

@@ -80,15 +80,17 @@ func lowering(opcode string) func(*instruction) {
 		return lowerMatch
 	case "activemask":
 		return lowerActiveMask
-	case "membar", "fence", "prefetch", "prefetchu", "pmevent", "nanosleep":
+	case "membar", "fence", "prefetch", "prefetchu", "pmevent":
 		return lowerHint
+	case "nanosleep":
+		return lowerSleep
 	case "tex", "tld4", "txq", "suld", "sust", "sured", "suq", "istypep":
 		return func(*instruction) { panic(unsupported("textures and surfaces")) }
 	case "wmma", "mma", "wgmma", "ldmatrix", "stmatrix", "movmatrix", "tcgen05":
 		return func(*instruction) { panic(unsupported("tensor instructions")) }
 	case "redux", "cp", "mbarrier", "createpolicy", "applypriority", "discard", "elect", "mapa", "getctarank",
 		"griddepcontrol", "setmaxnreg", "multimem", "tensormap", "clusterlaunchcontrol":
-		return func(in *instruction) { in.unknown("this instruction needs a target after sm_70") }
+		return func(in *instruction) { in.unknown("an instruction of a later target") }
 	}
 	return func(in *instruction) { in.failf("no such instruction") }
 }

@@ -22,13 +22,13 @@ const kernel = `.const .f32 weights[4];
 	cvta.to.global.u64 %d5, %d2; st.global.u8 [%d5], %d3;
 }`
 
-func maker(t *testing.T, base job.Job, seed uint64) *Maker {
+func maker(t *testing.T, source string, base job.Job, seed uint64) *Maker {
 	t.Helper()
-	module, err := ptx.Parse("k", []byte(kernel))
+	module, err := ptx.Parse("k", []byte(source))
 	if err != nil {
 		t.Fatal(err)
 	}
-	session, err := base.Open(job.Image{Name: "k", Data: []byte(kernel)})
+	session, err := base.Open(job.Image{Name: "k", Data: []byte(source)})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -40,7 +40,7 @@ func maker(t *testing.T, base job.Job, seed uint64) *Maker {
 }
 
 func TestParametersGetWhatTheCodeTakesThemFor(t *testing.T) {
-	m := maker(t, job.Job{}, 1)
+	m := maker(t, kernel, job.Job{}, 1)
 	j := m.Job(2, 0)
 	var got string
 	for i, arg := range j.Args {
@@ -54,9 +54,18 @@ func TestParametersGetWhatTheCodeTakesThemFor(t *testing.T) {
 	}
 }
 
+func TestBlocksAreAsTheKernelAllows(t *testing.T) {
+	required, bounded := maker(t, ".entry k() .reqntid 3, 5 {}", job.Job{}, 1), maker(t, ".entry k() .maxntid 4, 5 {}", job.Job{}, 1)
+	for recipe := range Recipes {
+		if a, b := required.Job(recipe, 0).Launch.Block, bounded.Job(recipe, 0).Launch.Block; a != (sim.Dim{X: 3, Y: 5, Z: 1}) || b.Count() > 20 {
+			t.Errorf("recipe %d has blocks %v and %v", recipe, a, b)
+		}
+	}
+}
+
 func TestTheSeedDecidesAndTheUsersShapeStays(t *testing.T) {
 	base := job.Job{Launch: sim.Launch{Block: sim.Dim{X: 5}}}
-	one, again, other := maker(t, base, 1), maker(t, base, 1), maker(t, base, 2)
+	one, again, other := maker(t, kernel, base, 1), maker(t, kernel, base, 1), maker(t, kernel, base, 2)
 	for recipe := range Recipes {
 		j := one.Job(recipe, 0)
 		if !reflect.DeepEqual(j, again.Job(recipe, 0)) || reflect.DeepEqual(j, other.Job(recipe, 0)) || reflect.DeepEqual(j, one.Job(recipe, 1)) || j.Launch.Block.X != 5 {
