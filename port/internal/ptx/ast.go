@@ -79,6 +79,7 @@ type Var struct {
 	Align    int
 	Extern   bool
 	InModule bool // declared outside all functions
+	Pointer  bool // .ptr says that it holds a global, constant or generic address
 	Init     []Datum
 }
 

@@ -105,11 +105,12 @@ func (p *parser) variableType() Var {
 		case ".v2", ".v4", ".v8":
 			v.Vector = int(d.text[2] - '0')
 		case ".ptr":
-			pointer = true
+			pointer, v.Pointer = true, true
 		case ".global", ".const", ".shared", ".local":
 			if !pointer {
 				p.failAt(d.line, "a variable has one state space")
 			}
+			v.Pointer = d.text == ".global" || d.text == ".const"
 		case ".texref", ".samplerref", ".surfref":
 			if v.Type = (Type{Untyped, 64}); v.Space != Param {
 				v.Space = Opaque

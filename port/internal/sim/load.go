@@ -25,10 +25,10 @@ type LoadOptions struct {
 // its variables. Errors and faults call the image by the given name.
 func (d *Device) Load(name string, image []byte, options LoadOptions) (*Module, error) {
 	settings := machine.Options{File: name, Relocate: options.Relocate}
-	switch {
-	case cubin.IsELF(image):
+	if cubin.IsELF(image) {
 		return machine.Load(&d.Memory, image, settings)
-	case IsSASS(image):
+	}
+	if image = PlainText(image); IsSASS(image) {
 		program, err := assemble(name, image, options.Arch)
 		if err != nil {
 			return nil, err
@@ -43,12 +43,19 @@ func (d *Device) Load(name string, image []byte, options LoadOptions) (*Module, 
 	return virtual.Load(&d.Memory, source)
 }
 
-const byteOrderMark = "\ufeff"
+// PlainText drops a byte order mark and ends lines with LF, which is all that ptx2sass and sass2cubin know.
+func PlainText(text []byte) []byte {
+	text, lineEnd := bytes.TrimPrefix(text, []byte("\ufeff")), "\r\n"
+	if bytes.IndexByte(text, '\n') < 0 {
+		lineEnd = "\r"
+	}
+	return bytes.ReplaceAll(text, []byte(lineEnd), []byte("\n"))
+}
 
 // IsSASS reports whether an image is text for the assembler: a !Kernel comes
 // before any line that starts as PTX's directives do.
 func IsSASS(image []byte) bool {
-	for line := range bytes.Lines(bytes.TrimPrefix(image, []byte(byteOrderMark))) {
+	for line := range bytes.Lines(PlainText(image)) {
 		switch line = bytes.TrimSpace(line); {
 		case bytes.HasPrefix(line, []byte("!Kernel")), bytes.HasPrefix(line, []byte("!Arch")):
 			return true
@@ -59,9 +66,7 @@ func IsSASS(image []byte) bool {
 	return false
 }
 
-// assemble is sass2cubin, but it also takes a byte order mark and CRLF.
 func assemble(name string, text []byte, arch int) (*asm.Program, error) {
-	text = bytes.ReplaceAll(bytes.TrimPrefix(text, []byte(byteOrderMark)), []byte("\r\n"), []byte("\n"))
 	program, err := asm.Assemble(text, asm.Options{Name: name, Arch: cmp.Or(arch, 30)})
 	if err != nil || arch != 0 || !machine.ReadsFermiParams(&program.Image) {
 		return program, err

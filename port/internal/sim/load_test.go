@@ -28,11 +28,12 @@ func cubinOf(t testing.TB) []byte {
 
 func TestImagesAreToldApartByContent(t *testing.T) {
 	for name, image := range map[string]string{
-		"PTX":            "/*\n*/ .entry k(.param .u64 p) { .reg .b64 %a; ld.param.u64 %a, [p]; st.u32 [%a], 42; }",
-		"sm_20 text":     fermi,
-		"sm_30 text":     strings.Replace(fermi, "0x20", "0x140", 1),
-		"text from DOS":  "\ufeff" + strings.ReplaceAll(fermi, "\n", "\r\n"),
-		"an sm_21 cubin": string(cubinOf(t)),
+		"PTX":                  "/*\n*/ .entry k(.param .u64 p) { .reg .b64 %a; ld.param.u64 %a, [p]; st.u32 [%a], 42; }",
+		"sm_20 text":           fermi,
+		"sm_30 text":           strings.Replace(fermi, "0x20", "0x140", 1),
+		"text from DOS":        "\ufeff" + strings.ReplaceAll(fermi, "\n", "\r\n"),
+		"lines that end in CR": strings.ReplaceAll(fermi, "\n", "\r"),
+		"an sm_21 cubin":       string(cubinOf(t)),
 	} {
 		if got := simtest.Run(t, image, simtest.Threads(1), "u32[1]")[0]; got != 42 {
 			t.Errorf("%s stores %d", name, got)

@@ -1,13 +1,13 @@
 package verify
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
 
 	"github.com/sworn/sworn/port/internal/sass/asm"
+	"github.com/sworn/sworn/port/internal/sim"
 	"github.com/sworn/sworn/port/internal/sim/job"
 	"github.com/sworn/sworn/port/internal/translate"
 	"github.com/sworn/sworn/port/internal/translate/abort"
@@ -15,9 +15,7 @@ import (
 
 // build runs ptx2sass and sass2cubin. It also returns the PTX line of each of a kernel's instructions.
 func build(source job.Image, kernel string) (*job.Image, []int, error) {
-	// The 2011 parser knows neither a byte order mark nor CRLF, and they mean nothing.
-	text := bytes.ReplaceAll(bytes.TrimPrefix(source.Data, []byte("\ufeff")), []byte("\r\n"), []byte("\n"))
-	output, err := translate.Translate(source.Name, text)
+	output, err := translate.Translate(source.Name, sim.PlainText(source.Data))
 	if stop, ok := errors.AsType[*abort.Error](err); ok && stop.Line > 0 {
 		return nil, nil, fmt.Errorf("%s:%d: %w: ptx2sass: %s", source.Name, stop.Line, ErrNotTranslated, stop.Reason)
 	} else if err != nil {

@@ -22,7 +22,7 @@ const (
 
 // judgeSeeded tries recipes until one differs. Those on which the PTX has no single outcome are passed over.
 func (v *verifier) judgeSeeded(ctx context.Context) error {
-	module, err := ptx.Parse(v.PTX.Name, v.PTX.Data)
+	module, err := ptx.Parse(v.PTX.Name, sim.PlainText(v.PTX.Data))
 	if err != nil {
 		return err
 	}

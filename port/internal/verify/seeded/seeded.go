@@ -83,7 +83,7 @@ func (m *Maker) addParam(u *usage, v *ptx.Var, place sim.Param, pointerSize int)
 			continue
 		}
 		arg, size := job.Arg{Type: numeric(s.scalar)}, numeric(s.scalar).Size()
-		if arg.Type.Kind != ptx.Float && (size >= pointerSize && s.isPointer() || size == pointerSize && size == 8 && s.passed && !s.scaled) {
+		if arg.Type.Kind != ptx.Float && (size >= pointerSize && (v.Pointer || s.isPointer()) || size == pointerSize && size == 8 && s.passed && !s.scaled) {
 			arg = job.Arg{Type: numeric(s.element), Buffer: true, Lead: bufferLead}
 		}
 		m.args, m.base.Places = append(m.args, arg), append(m.base.Places, sim.Param{Offset: place.Offset + offset, Size: size})

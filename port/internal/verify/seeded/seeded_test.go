@@ -13,7 +13,7 @@ import (
 const kernel = `.const .f32 weights[4];
 .global .u32 counter;
 .extern .shared .b8 dynamic[];
-.entry k(.param .u64 rows, .param .u64 pitch, .param .f32 scale, .param .align 8 .b8 slice[16], .param .u32 unused) {
+.entry k(.param .u64 rows, .param .u64 pitch, .param .f32 scale, .param .align 8 .b8 slice[16], .param .u32 unused, .param .u64 .ptr .global declared) {
 	.reg .b64 %d<6>; .reg .b32 %r; .reg .f32 %f;
 	ld.param.u64 %d0, [rows]; ld.param.u64 %d1, [pitch]; ld.param.v2.u64 {%d2, %d3}, [slice];
 	mov.u32 %r, %tid.y; cvt.u64.u32 %d4, %r;
@@ -46,7 +46,7 @@ func TestParametersGetWhatTheCodeTakesThemFor(t *testing.T) {
 	for i, arg := range j.Args {
 		got += fmt.Sprintf("%v%s@%d ", arg.Type, map[bool]string{true: "[]"}[arg.Buffer], j.Places[i].Offset)
 	}
-	if want := "f32[]@0 u64@8 f32@16 u8[]@24 u64@32 u32@40 "; got != want {
+	if want := "f32[]@0 u64@8 f32@16 u8[]@24 u64@32 u32@40 u32[]@48 "; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 	if !m.Stores || len(j.Variables) != 1 || len(j.Variables["weights"]) != 16 || j.Launch.Shared == 0 || j.Launch.Block != (sim.Dim{X: 8, Y: 8, Z: 1}) {
