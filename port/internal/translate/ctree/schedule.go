@@ -8,13 +8,13 @@ func (a *analysis) schedule() []*Node {
 		a.mark(n) // until it is scheduled
 	}
 	var order []*Node
-	newest, waiting, run := len(a.post)-1, len(a.post), 0
+	candidates, waiting, run := a.inSetOrder(a.post), len(a.post), 0
 	for n := a.entry; ; n = n.next {
 		if n == nil {
-			for !a.marked(a.post[newest]) {
-				newest--
+			for !a.marked(candidates[len(candidates)-1]) {
+				candidates = candidates[:len(candidates)-1]
 			}
-			n, run = a.chainStart(order[len(order)-1], a.anyWaiting(a.post[newest])), 0
+			n, run = a.chainStart(order[len(order)-1], candidates[len(candidates)-1]), 0
 		}
 		order = append(order, n)
 		a.spend(1)
@@ -30,18 +30,6 @@ func (a *analysis) schedule() []*Node {
 	}
 }
 
-// anyWaiting returns the node to go on with where the original takes the first
-// of a hash set. Quirk restless-copying: once copying has run away, that set is
-// large and its first member is arbitrary, and this is what often ends the copying.
-func (a *analysis) anyWaiting(newest *Node) *Node {
-	for a.copies > calmCopies*a.blocks {
-		if n := a.post[a.chance.IntN(len(a.post))]; a.marked(n) {
-			return n
-		}
-	}
-	return newest
-}
-
 // chainStart picks a waiting successor of last, or else n, and returns the
 // first node of the chain that falls into it.
 func (a *analysis) chainStart(last, n *Node) *Node {
@@ -52,7 +40,7 @@ func (a *analysis) chainStart(last, n *Node) *Node {
 	}
 	for range a.nodes {
 		var faller *Node
-		for _, pred := range n.preds {
+		for _, pred := range a.inSetOrder(n.preds) {
 			if pred.next == n {
 				faller = pred
 			}

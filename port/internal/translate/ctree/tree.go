@@ -8,7 +8,6 @@
 package ctree
 
 import (
-	"fmt"
 	"math/rand/v2"
 
 	"github.com/sworn/sworn/port/internal/translate/abort"
@@ -34,20 +33,12 @@ type Node struct {
 
 	// The graph that is being reduced.
 	preds, succs nodeSet
-	next         *Node // where control falls through to, or nil
-	rank         int   // the place in analysis.post, or unranked
-	mark         int   // equals analysis.epoch while the node is marked
-	size         int   // instructions and regions below, copies included
+	next         *Node  // where control falls through to, or nil
+	rank         int    // the place in analysis.post, or unranked
+	mark         int    // equals analysis.epoch while the node is marked
+	address      uint64 // on a simulated heap
+	size         int    // instructions and regions below, copies included
 }
-
-// Limits on what copying may cost. The original has none, and on some graphs it
-// copies until memory runs out.
-const (
-	calmCopies = 4  // for each block; copying that ends by itself stays below this
-	maxCopies  = 32 // for each block
-	maxSteps   = 1 << 27
-	maxGrowth  = 1 << 22
-)
 
 type analysis struct {
 	entry *Node
@@ -58,23 +49,36 @@ type analysis struct {
 	epoch int
 
 	blocks, copies, steps int
-	chance                *rand.Rand // of a fixed seed
+	heap                  *rand.Rand // deals addresses; nil while none collide
+	restless              bool       // copying has not ended by itself
 }
 
 func site(line int, condition, signature string) abort.Site {
 	return abort.Site{File: "ocelot/analysis/implementation/ControlTree.cpp", Line: line, Condition: condition, Signature: signature}
 }
 
-// endless is the failure for a graph on which the original never finishes.
-func endless() *abort.Error {
-	return abort.Undefined(0, "the kernel's branches are too tangled to be put in order")
-}
-
 // Build returns the control tree of k, or aborts.
 func Build(k *flow.Kernel) *Node {
+	var a analysis
+	root, err := a.try(k)
+	if a.restless {
+		root, err = likeliest(k, a.steps)
+	}
+	if err != nil {
+		panic(err)
+	}
+	return root
+}
+
+func (a *analysis) try(k *flow.Kernel) (root *Node, err error) {
+	err = abort.Catch(new(int), func() { root = a.build(k) })
+	return root, err
+}
+
+func (a *analysis) build(k *flow.Kernel) *Node {
 	leaves, size := make([]Node, len(k.Blocks)), 0
 	for i := range leaves {
-		leaves[i] = Node{Block: i, rank: unranked, size: len(k.Blocks[i].Instructions)}
+		leaves[i] = Node{Block: i, rank: unranked, address: a.allocate(), size: len(k.Blocks[i].Instructions)}
 		size += leaves[i].size
 	}
 	for _, edge := range k.Edges {
@@ -86,7 +90,7 @@ func Build(k *flow.Kernel) *Node {
 			from.next = to
 		}
 	}
-	a := analysis{entry: &leaves[flow.EntryBlock], nodes: len(leaves), blocks: len(leaves), chance: rand.New(new(rand.PCG))}
+	a.entry, a.nodes, a.blocks = &leaves[flow.EntryBlock], len(leaves), len(leaves)
 	for done := false; !done; done = a.alive == 1 {
 		a.sort()
 		if !a.reduceAll() && !a.untangle() {
@@ -94,26 +98,17 @@ func Build(k *flow.Kernel) *Node {
 				Error(0, "the kernel's control flow cannot be reduced to sequences, conditionals and loops"))
 		}
 	}
-	if a.entry.size > size+a.nodes+maxGrowth {
-		panic(abort.Undefined(0, fmt.Sprintf("untangling the kernel's branches adds more than %d instructions", maxGrowth)))
-	}
+	checkGrowth(a.entry.size - size - a.nodes)
 	return a.entry
 }
 
 func (a *analysis) newNode(kind Kind, children []*Node) *Node {
 	a.nodes++
-	n := &Node{Kind: kind, Children: children, rank: unranked, size: 1}
+	n := &Node{Kind: kind, Children: children, rank: unranked, address: a.allocate(), size: 1}
 	for _, child := range children {
 		n.size = min(n.size+child.size, 1<<30)
 	}
 	return n
-}
-
-// spend counts work that only tangled graphs cause.
-func (a *analysis) spend(steps int) {
-	if a.steps += steps; a.steps > maxSteps {
-		panic(endless())
-	}
 }
 
 // Walk visits the blocks in the order of the output, and calls enter and leave

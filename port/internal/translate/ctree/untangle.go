@@ -118,9 +118,7 @@ func (u *untangler) hammock(s span) span {
 // clone keeps quirk empty-copies: the copy of a sequence or a loop has no
 // children, so its code is missing from the output.
 func (a *analysis) clone(n *Node) *Node {
-	if a.copies++; a.copies > maxCopies*a.blocks {
-		panic(endless())
-	}
+	a.countCopy()
 	clone := a.newNode(n.Kind, nil)
 	if n.Kind == Leaf || n.Kind == Conditional {
 		clone.Block, clone.Children, clone.size = n.Block, n.Children, n.size

@@ -3,6 +3,8 @@
 package flow
 
 import (
+	"fmt"
+
 	"strings"
 
 	"github.com/ianlancetaylor/demangle"
@@ -52,7 +54,10 @@ func Load(parsed *ir.Module) *Module {
 			if depth--; depth == 0 {
 				l.addKernel(parsed.Statements[start:i])
 			}
+		case ir.Argument:
+			l.limitParameter(s)
 		case ir.Declaration:
+			l.limitParameter(s)
 			if depth == 0 {
 				l.addGlobal(s)
 			}
@@ -70,6 +75,16 @@ func Load(parsed *ir.Module) *Module {
 		}
 	}
 	return m
+}
+
+// maxElements bounds a parameter. The original fills 8 bytes for each element,
+// several times over, so past this the machine's memory decides its result.
+const maxElements = 1 << 28
+
+func (l *loader) limitParameter(s ir.Statement) {
+	if v := &l.Variables[s.Index]; v.Space == ir.Param && v.Elements() > maxElements {
+		panic(abort.Undefined(int(s.Line), fmt.Sprintf("parameter %s has more than %d elements", l.Names[s.Name], maxElements)))
+	}
 }
 
 // addKernel keeps quirk redefined-kernels: a second body silently replaces the first.

@@ -1,5 +1,5 @@
 // Package hashorder gives the order in which libstdc++ iterates over an
-// unordered_map with string keys.
+// unordered map or set.
 //
 // Quirk hash-order: the original keeps kernels and globals in such maps, so
 // this order decides the order of kernels in its output and the padding between
@@ -16,13 +16,18 @@ var bucketCounts = [...]int{
 
 // Of returns the entries, whose keys differ and are inserted as given, in iteration order.
 func Of[T any](entries []T, key func(T) string) []T {
+	return By(entries, func(entry T) uint64 { return hash(key(entry)) })
+}
+
+// By is Of for a table with another hash function.
+func By[T any](entries []T, hashOf func(T) uint64) []T {
 	hashes := make([]uint64, len(entries))
 	var order []int
 	for _, buckets := range bucketCounts {
 		// The table grows when it is full, and takes its entries again in
 		// iteration order before any new one.
 		for i := len(order); i < min(buckets, len(entries)); i++ {
-			hashes[i] = hash(key(entries[i]))
+			hashes[i] = hashOf(entries[i])
 			order = append(order, i)
 		}
 		order = chain(order, hashes, buckets)
