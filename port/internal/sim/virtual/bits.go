@@ -112,15 +112,27 @@ func findNthSet(mask, base, offset uint64) uint64 {
 	return math.MaxUint32
 }
 
+// fieldBound reads a field's position or length. The ISA takes its low byte, but for 64 bits NVIDIA's code takes the word.
+func fieldBound(t ptx.Type, operand uint64) uint8 {
+	if t.Bits == 64 {
+		return uint8(min(uint32(operand), math.MaxUint8))
+	}
+	return uint8(operand)
+}
+
 func lowerBitField(in *instruction) {
 	switch in.Opcode {
 	case "bfe":
 		t := in.typ("u32 s32 u64 s64 ")
-		in.compute(func(a, position, length uint64) uint64 { return intOf(t).Extract(a, uint8(position), uint8(length)) }, t, t, u32(), u32())
+		in.compute(func(a, position, length uint64) uint64 {
+			return intOf(t).Extract(a, fieldBound(t, position), fieldBound(t, length))
+		}, t, t, u32(), u32())
 	case "bfi":
 		t := in.typ("b32 b64 ")
 		d, s := in.operands(t, t, t, u32(), u32())
-		span := in.scalar(func(position, length, _ uint64) uint64 { return length<<8 | position&0xff }, in.temp(), s[2], s[3])
+		span := in.scalar(func(position, length, _ uint64) uint64 {
+			return uint64(fieldBound(t, length))<<8 | uint64(fieldBound(t, position))
+		}, in.temp(), s[2], s[3])
 		in.scalar(func(field, base, span uint64) uint64 { return alu.Insert(field, base, uint8(span), uint8(span>>8)) }, d, s[0], s[1], span)
 	case "bmsk":
 		t, limit := in.typ("b32 "), in.amountMode()

@@ -14,16 +14,22 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sworn/sworn/port/internal/sim/ieee"
 	"github.com/sworn/sworn/port/internal/sim/simtest"
 )
 
-var folds = flag.Int("folds", 250, "how many instructions to have ptxas compute")
+var (
+	folds = flag.Int("folds", 250, "how many instructions to have ptxas compute")
+	only  = flag.String("only", "", "a pattern that those instructions must match")
+)
 
 var (
 	// A computation has a register for its result, and none but plain ones among its sources.
 	computation = regexp.MustCompile(`^[\w.]+ %(b16|b32|b64|p)(\.\w+)?(, [-!]?(%(b16|b32|b64|p)(\.\w+)?|\w+))+;$`)
-	// These depend on other threads or on the carry flag, or are not exact.
-	notFolded = regexp.MustCompile(`^(addc|subc|madc|shfl|vote|match|bar|cvta|isspacep|alloca)|approx|full`)
+	// These depend on other threads or on the carry flag, or are not exact. Against the ISA, ptxas folds slct's integer as a float.
+	notFolded = regexp.MustCompile(`^(addc|subc|madc|shfl|vote|match|bar|cvta|isspacep|alloca)|approx|full|^slct.*s32 `)
+	// The ISA does not say which NaN these make of a NaN.
+	passesNaN = regexp.MustCompile(`^(abs|neg|cvt(\.(r\w+|ftz|sat))*)(\.ftz)?\.f(16|32|64)`)
 	register  = regexp.MustCompile(`%(b16|b32|b64|p)\b`)
 )
 
@@ -45,6 +51,10 @@ func interesting(random *rand.Rand, bits int) uint64 {
 	return x << (64 - bits) >> (64 - bits)
 }
 
+func holdsNaN(x uint64, bits int) bool {
+	return math.IsNaN(ieee.Format(bits).Value(x)) || bits == 32 && (holdsNaN(x, 16) || holdsNaN(x>>16, 16))
+}
+
 // withConstants gives each operand of a form a register of its own, with a value, and leaves a word of the result in %r.
 func withConstants(random *rand.Rand, form string) (code string) {
 	count := 0
@@ -52,9 +62,14 @@ func withConstants(random *rand.Rand, form string) (code string) {
 		own := fmt.Sprintf("%%x%d", count)
 		if count++; name == "%p" {
 			code += fmt.Sprintf(".reg .pred %s; mov.pred %[1]s, %[2]d; ", own, random.IntN(2))
-		} else {
-			code += fmt.Sprintf(".reg .%s %s; mov.%[1]s %[2]s, %#[3]x; ", name[1:], own, interesting(random, map[string]int{"%b16": 16, "%b32": 32, "%b64": 64}[name]))
+			return own
 		}
+		bits := map[string]int{"%b16": 16, "%b32": 32, "%b64": 64}[name]
+		value := interesting(random, bits)
+		for passesNaN.MatchString(form) && holdsNaN(value, bits) {
+			value = interesting(random, bits)
+		}
+		code += fmt.Sprintf(".reg .%s %s; mov.%[1]s %[2]s, %#[3]x; ", name[1:], own, value)
 		return own
 	})
 	return code + form + map[string]string{
@@ -85,8 +100,10 @@ func foldedValue(code []byte) (value uint32, ok bool) {
 
 // Given constants, ptxas computes most instructions itself. That makes it a witness of their meaning.
 func TestResultsAreThoseThatPtxasFolds(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, uint64(*folds)))
-	forms := slices.DeleteFunc(validForms(t), func(form string) bool { return !computation.MatchString(form) || notFolded.MatchString(form) })
+	random, wanted := rand.New(rand.NewPCG(1, uint64(*folds))), regexp.MustCompile(*only)
+	forms := slices.DeleteFunc(validForms(t), func(form string) bool {
+		return !computation.MatchString(form) || notFolded.MatchString(form) || !wanted.MatchString(form)
+	})
 	codes, source := make([]string, *folds), new(strings.Builder)
 	source.WriteString(".version 8.7\n.target sm_70\n.address_size 64\n")
 	for i := range codes {

@@ -32,8 +32,8 @@ sad.I $1, $1, $1, $1
 <not|mov>.pred %p, <%p|-1>
 <popc|clz|bfind|bfind.shiftamt>.T %b32, $1
 <shl|shr>.T $1, $1, <%b32|3>
-bfe.T $1, $1, %b32, 3
-bfi.T $1, $1, $1, %b32, 3
+bfe.T $1, $1, <%b32|3>, <%b32|3>
+bfi.T $1, $1, $1, <%b32|3>, <%b32|3>
 <fns|shf.l.wrap|shf.r.clamp>.b32 $1, $1, $1, $1
 prmt.b32<|.f4e|.b4e|.rc8|.ecl|.ecr|.rc16> $1, $1, $1, $1
 <bmsk|szext><.wrap|.clamp>.<b32|u32|s32> $1, $1, $1

@@ -18,7 +18,7 @@ func kernel(globals, body string) string {
 		body + "\nst.global.u32 [%a], %r; }\n"
 }
 
-// Each line is code, and the value that the PTX ISA gives %r, or %d, %h or %p if it names one.
+// Each line is code, and the value that the PTX ISA, or else ptxas, gives %r, or %d, %h or %p if it names one.
 const instructionCases = `
 add.sat.s32 %r, 0x7fffffff, 1 = 7fffffff
 sub.sat.s32 %r, -2, 0x7fffffff = 80000000
@@ -50,6 +50,9 @@ fns.b32 %r, 0xaaaaaaaa, 3, -2 = 1
 bfe.s32 %r, 0x00000f00, 8, 4 = ffffffff
 bfe.s32 %r, 0x80000000, 40, 1 = ffffffff
 bfe.u64 %d, -1, 60, 8 = %d f
+mov.b32 %r1, 0x104; bfe.u32 %r, 0xf0, %r1, 4 = f
+mov.b32 %r1, 0x104; bfe.u64 %d, 0xf0, %r1, 4 = %d 0
+mov.b32 %r1, 0x104; bfi.b64 %d, -1, 0, 56, %r1 = %d ff00000000000000
 bfi.b32 %r, 0xff, 0, 28, 8 = f0000000
 lop3.b32 %r, 0xf0, 0xcc, 0xaa, 0x96 = 96
 cnot.b32 %r, 0 = 1
