@@ -134,29 +134,6 @@ func (t *trial) cellAt(region, offset, floatSize int) cell {
 	return cell{region, offset, ptx.Type{Kind: ptx.Unsigned, Bits: 8}}
 }
 
-// settled returns the cells whose difference is not owed to the order in which threads run.
-func (t *trial) settled(ctx context.Context, cells []cell) ([]cell, error) {
-	interleave := func(l *sim.Launch) {
-		l.Interleave, l.Steps = true, max(cmp.Or(l.Steps, sim.DefaultSteps), 2*engine.WarpSize*t.want.Stats.LongestBlock)
-	}
-	want, err := t.run(ctx, t.source, interleave)
-	if err != nil || want.Fault == nil && sameMemory(want, t.want) {
-		return cells, err
-	}
-	got, err := t.run(ctx, t.machine, interleave)
-	if err != nil {
-		return nil, err
-	}
-	first := cells[0]
-	cells = slices.DeleteFunc(cells, func(c cell) bool {
-		return !bytes.Equal(c.in(want), c.in(t.want)) || !bytes.Equal(c.in(got), c.in(t.got))
-	})
-	if len(cells) == 0 || t.sourceJob.Places != nil { // made-up inputs need not be defended
-		return nil, fmt.Errorf("%w, as at %s", ErrRace, t.place(first))
-	}
-	return cells, nil
-}
-
 // place names a cell, by its distance from the address that the kernel got.
 func (t *trial) place(c cell) string {
 	return fmt.Sprintf("offset %d of %s", t.offsetOf(c), t.want.regions[c.region].Name)

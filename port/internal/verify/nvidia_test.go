@@ -25,6 +25,7 @@ const (
 	agreeExactly  = "agree, bit for bit"
 	agreeClosely  = "agree, within the tolerance"
 	agreeConstant = "agree, but store nothing that depends on the input"
+	notLoaded     = "not loaded"
 	disagree      = "differ"
 )
 
@@ -33,6 +34,7 @@ type evidence struct {
 	sync.Mutex
 	seen    map[[sha256.Size]byte]bool
 	kernels map[string][]string // by verdict
+	arches  map[int]int         // kernels that agree
 	opcodes map[string]bool     // that ran in kernels which agree
 }
 
@@ -47,7 +49,7 @@ func TestNVIDIABuilt(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	e := &evidence{seen: map[[sha256.Size]byte]bool{}, kernels: map[string][]string{}, opcodes: map[string]bool{}}
+	e := &evidence{seen: map[[sha256.Size]byte]bool{}, kernels: map[string][]string{}, arches: map[int]int{}, opcodes: map[string]bool{}}
 	t.Run("file", func(t *testing.T) {
 		for _, entry := range entries {
 			if name, ok := strings.CutSuffix(entry.Name(), ".cubin"); ok {
@@ -93,15 +95,23 @@ func (e *evidence) addFile(t *testing.T, stem string) {
 			OnInstruction: func(at sim.Position) { opcodes = append(opcodes, opcodeOf(at.Text)) },
 		})
 		verdict := classify(report, err)
-		if err != nil {
+		if verdict == notLoaded {
+			t.Errorf("%s: %v", kernel.Name, err)
+		} else if err != nil {
 			t.Logf("%s: %v", kernel.Name, err)
 		} else if d := report.Difference; d != nil {
 			t.Errorf("gpusim verify %s %s --kernel %s differs on %s", source.Name, machine.Name, kernel.Name, d.Inputs)
 		}
 		e.Lock()
 		e.kernels[verdict] = append(e.kernels[verdict], kernel.Name)
-		for _, opcode := range opcodes {
-			e.opcodes[opcode] = e.opcodes[opcode] || verdict == agreeExactly || verdict == agreeClosely
+		if verdict == agreeExactly || verdict == agreeClosely {
+			e.arches[file.Arch()]++
+			for _, opcode := range opcodes {
+				e.opcodes[opcode] = true
+			}
+		}
+		if err == nil && len(report.Notes) > 0 {
+			t.Logf("%s: %q", kernel.Name, report.Notes)
 		}
 		e.Unlock()
 	}
@@ -123,7 +133,7 @@ func classify(report *verify.Report, err error) string {
 	case errors.Is(err, verify.ErrNoInputs):
 		return "not judged: " + verify.ErrNoInputs.Error()
 	case err != nil:
-		return "not loaded"
+		return notLoaded
 	case report.Difference != nil:
 		return disagree
 	case !report.InputDependent:
@@ -157,6 +167,7 @@ func (e *evidence) String() string {
 		fmt.Fprintf(&text, "%5d %s (%d names)\n", len(e.kernels[verdict]), verdict, functions(e.kernels[verdict]))
 	}
 	fmt.Fprintf(&text, "names of kernels that agree and depend on the input: %d\n", functions(slices.Concat(e.kernels[agreeExactly], e.kernels[agreeClosely])))
+	fmt.Fprintf(&text, "those kernels by architecture: %v\n", e.arches)
 	lists := map[bool][]string{}
 	for _, row := range sass.Rows() {
 		if ran := e.opcodes[row.Name]; row.Use&sass.Hardware != 0 && !slices.Contains(lists[ran], row.Name) {

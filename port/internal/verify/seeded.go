@@ -44,6 +44,7 @@ func (v *verifier) judgeSeeded(ctx context.Context) error {
 		switch {
 		case errors.Is(err, ErrRace), errors.Is(err, ErrSensitive):
 			refusal = err
+			v.note("the two sides differ on some inputs that judge nothing, as " + errors.Unwrap(err).Error())
 		case errors.Is(err, ErrNoReference):
 			refusal = cmp.Or(refusal, err)
 		case err != nil:

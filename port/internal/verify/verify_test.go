@@ -61,6 +61,8 @@ func TestVerdicts(t *testing.T) {
 		{"but not much", "rcp.approx.f32 %f, 3.0; st.global.f32 [%o], %f", "ST.E [R2], R4", "u32:0x3eaab000", 1, "PTX 0x3eaaaaab, SASS 0x3eaab000"},
 		{"a fused product may cancel", square + "sub.f32 %g, %g, 0f3F800000; st.global.f32 [%o], %g", "MOV32I R0, 0x3f800000; FFMA R0, R4, R4, -R0; ST.E [R2], R0", nearOne, 1, "same"},
 		{"even to noise", square + lessOne, "MOV32I R0, 0x3f801000; FFMA R0, R4, R4, -R0; ST.E [R2], R0", nearOne, 1, verify.ErrSensitive.Error()},
+		{"or escape an overflow", "mov.b32 %f, %a; mul.f32 %g, %f, 2.0; sub.f32 %g, %g, %f; st.global.f32 [%o], %g", "MOV32I R0, 0x40000000; FFMA R0, R4, R0, -R4; ST.E [R2], R0",
+			"u32:0x7f7fffff", 1, verify.ErrSensitive.Error()},
 		{"a clock", "mov.u32 %r, %clock; st.global.u32 [%o], %r", "ST.E [R2], R4", "u32:99", 1, verify.ErrSensitive.Error()},
 		{"a quotient by zero", "div.u32 %r, 5, %a; st.global.u32 [%o], %r", "ST.E [R2], R4", "u32:0", 1, verify.ErrSensitive.Error()},
 		{"any other quotient", "div.u32 %r, 5, %a; st.global.u32 [%o], %r", "ST.E [R2], R4", "u32:1", 1, "PTX 0x5, SASS 0x1"},
@@ -111,6 +113,20 @@ func TestMadeUpInputs(t *testing.T) {
 	}
 	if _, err := compare(t, "setp.ne.u32 %p, %a, 77777; @%p bra END; st.global.u32 [%o], %a; END: ret", "NOP", 0); !errors.Is(err, verify.ErrNoInputs) {
 		t.Errorf("a store that no input reaches: %v", err)
+	}
+}
+
+func TestMadeUpInputsThatRaceArePassedOver(t *testing.T) {
+	const add = "ld.global.u32 %r, [%w]; add.u32 %r, %r, 1; st.global.u32 [%w], %r; "
+	const addNext = "ld.global.u32 %r, [%w+4]; add.u32 %r, %r, 1; st.global.u32 [%w+4], %r"
+	const hoisted = ownPlace + "LD.E R0, [R2]; LD.E R6, [R2+0x4]; IADD R0, R0, 0x1; IADD R6, R6, 0x1; ST.E [R2], R0; ST.E [R2+0x4], R6"
+	request := verify.Request{PTX: source(ownWord + add + addNext), Machine: machine(hoisted), Seed: 1}
+	if report, err := verify.Run(t.Context(), request); err != nil || report.Difference != nil || len(report.Notes) != 1 {
+		t.Errorf("loads may move: %+v, %v", report, err)
+	}
+	request.PTX, request.Job.Launch.Grid.X = source(ownWord+add+"bar.sync 0; "+addNext), 1
+	if report, err := verify.Run(t.Context(), request); err != nil || report.Difference == nil {
+		t.Errorf("but not across a barrier: %+v, %v", report, err)
 	}
 }
 

@@ -19,10 +19,11 @@ const (
 
 // An Access describes a load, store or atomic operation.
 type Access struct {
-	Space  Space
-	Size   uint64 // of one element: 1, 2, 4 or 8
-	Signed bool   // a load extends the sign, not zero, to 64 bits
-	Float  bool   // only for Store.Float
+	Space    Space
+	Size     uint64 // of one element: 1, 2, 4 or 8
+	Signed   bool   // a load extends the sign, not zero, to 64 bits
+	Float    bool   // only for Store.Float
+	Volatile bool   // only for Store.Ordered
 	// A lane's address is (its register + Offset) & AddrMask.
 	Offset, AddrMask uint64
 }
@@ -130,7 +131,7 @@ func (w *Warp) Store(a *Access, addr *Lanes, mask uint32, src ...*Lanes) {
 			rest = rest[a.Size:]
 		}
 		if global && w.Block.Launch.OnStore != nil {
-			w.report(a, lane, at, data)
+			w.report(a, lane, at, data, a.Volatile)
 		}
 	}
 }
@@ -148,13 +149,13 @@ func (w *Warp) Atomic(a *Access, addr *Lanes, mask uint32, update Update, dst, b
 		Put(data, update(old, b[lane], c[lane]))
 		dst[lane] = old
 		if global && w.Block.Launch.OnStore != nil {
-			w.report(a, lane, at, data)
+			w.report(a, lane, at, data, true)
 		}
 	}
 }
 
-func (w *Warp) report(a *Access, lane int, addr uint64, data []byte) {
-	store := Store{Block: w.Block.ID, Thread: w.Thread(lane), PC: w.PC, Addr: addr, Data: data}
+func (w *Warp) report(a *Access, lane int, addr uint64, data []byte, ordered bool) {
+	store := Store{Block: w.Block.ID, Thread: w.Thread(lane), PC: w.PC, Addr: addr, Data: data, Ordered: ordered, Phase: w.Block.phase}
 	if a.Float {
 		store.Float = int(a.Size)
 	}

@@ -67,6 +67,7 @@ func (b *Block) releaseIfComplete(id, credit int) bool {
 	if complete == 0 || (bits.OnesCount32(complete)+credit)*WarpSize < bar.expected {
 		return false
 	}
+	b.phase++
 	var tally Tally
 	for set := complete; set != 0; set &= set - 1 {
 		tally.Yes += bits.OnesCount32(bar.votes[FirstLane(set)])

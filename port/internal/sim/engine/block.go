@@ -21,6 +21,7 @@ type Block struct {
 	barriers  [BarrierCount]barrier
 	stats     Stats
 	printed   int
+	phase     int        // see Store.Phase
 	footprint *footprint // nil unless other blocks are running at the same time
 }
 

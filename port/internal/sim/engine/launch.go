@@ -119,6 +119,8 @@ type Store struct {
 	Addr          uint64
 	Data          []byte // valid during the call
 	Float         int    // the size of an element if the instruction says that they are floats, else 0
+	Ordered       bool   // it is atomic, or in PTX volatile: the kernel expects other threads there
+	Phase         int    // grows whenever a barrier opens
 }
 
 // Stats counts executed instructions, those whose guard was false included.

@@ -116,11 +116,12 @@ func (in *instruction) access(polls bool, base, result slot, read func(x *execut
 
 func lowerStore(in *instruction) {
 	t, count := in.vectorType(storable)
-	space := in.space()
-	if in.ordering(2); space == ptx.Const {
+	space, volatile := in.space(), in.ordering(2)
+	if space == ptx.Const {
 		in.failf("constant memory is read-only")
 	}
 	a, base := in.address(&in.Operands[0], space, t)
+	a.Volatile = volatile
 	sources := in.elements(&in.Operands[1], t, count, in.read)
 	private := space == ptx.Local || space == ptx.Param // a spin in unoptimised code is full of such stores
 	in.emit(func(x *executor, mask uint32) {

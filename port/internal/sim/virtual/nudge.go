@@ -19,7 +19,8 @@ const mixer = 0x9e3779b97f4a7c15
 func (in *instruction) approximately(t ptx.Type, lower func()) {
 	in.fn.approximates = true
 	lower()
-	in.nudge(t, approximationError, func(*executor, int) bool { return true })
+	f := formatOf(t)
+	in.nudge(t, approximationError, func(_ *executor, _ int, magnitude uint64) bool { return magnitude != 0 && magnitude < f.Infinity() })
 }
 
 // fusably runs lower, for a product that need not be rounded. One that is exact has no choice.
@@ -30,11 +31,12 @@ func (in *instruction) fusably(t ptx.Type, lower func()) {
 	in.emit(func(x *executor, mask uint32) {
 		for lane := range engine.EachLane(x.nudged(mask)) {
 			p, q := f.Value(x.r[a][lane]), f.Value(x.r[b][lane])
-			x.r[inexact][lane] = math.Float64bits(math.FMA(p, q, -f.Value(f.Round(p*q, ieee.Nearest)))) << 1
+			lost := math.FMA(p, q, -f.Value(f.Round(p*q, ieee.Nearest))) // infinite after an overflow, NaN if a factor is not finite
+			x.r[inexact][lane] = alu.Bit(math.Abs(lost) > 0)
 		}
 	})
 	lower()
-	in.nudge(t, 1, func(x *executor, lane int) bool { return x.r[inexact][lane] != 0 })
+	in.nudge(t, 1, func(x *executor, lane int, _ uint64) bool { return x.r[inexact][lane] != 0 })
 }
 
 func (x *executor) nudged(mask uint32) uint32 {
@@ -46,7 +48,7 @@ func (x *executor) nudged(mask uint32) uint32 {
 
 // nudge moves the instruction's result up or down, as Launch.Nudge and the
 // result decide. So equal results stay equal.
-func (in *instruction) nudge(t ptx.Type, distance uint64, isOpen func(x *executor, lane int) bool) {
+func (in *instruction) nudge(t ptx.Type, distance uint64, isOpen func(x *executor, lane int, magnitude uint64) bool) {
 	results := in.listing[in.pc].written
 	if len(results) == 0 {
 		return
@@ -55,13 +57,12 @@ func (in *instruction) nudge(t ptx.Type, distance uint64, isOpen func(x *executo
 	in.emit(func(x *executor, mask uint32) {
 		for lane := range engine.EachLane(x.nudged(mask)) {
 			magnitude, seed := x.r[d][lane]&(f.Sign()-1), x.Block.Launch.Nudge
-			if magnitude <= distance || magnitude+distance >= f.Infinity() || !isOpen(x, lane) {
-				continue
-			}
-			// Two seeds in a row move each result in opposite ways.
-			if (magnitude*((seed+1)/2*mixer|1)>>63^seed)&1 == 0 {
+			up := (magnitude*((seed+1)/2*mixer|1)>>63^seed)&1 == 0 // two seeds in a row move each result in opposite ways
+			switch {
+			case !isOpen(x, lane, magnitude):
+			case up && magnitude+distance < f.Infinity():
 				x.r[d][lane] += distance
-			} else {
+			case !up && magnitude >= distance:
 				x.r[d][lane] -= distance
 			}
 		}
