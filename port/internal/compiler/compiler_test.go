@@ -175,7 +175,7 @@ func TestIntrinsicsPageIsTrue(t *testing.T) {
 
 // Whatever the source, the compiler answers with code or a message of its own.
 func FuzzCompile(f *testing.F) {
-	for _, name := range []string{"functions/closures", "data/tables", "control/labels", "threads/printf"} {
+	for _, name := range []string{"functions/closures", "data/tables", "control/labels", "threads/atomics"} {
 		source, err := os.ReadFile(testenv.Root(f, "corpus", "gokern", "portable", name+".go"))
 		if err != nil {
 			f.Fatal(err)

@@ -21,15 +21,21 @@ type divergence struct {
 // BarriersDiverge reports whether the threads of a block may disagree on which
 // barrier comes next, or on whether one does.
 func BarriersDiverge(fn *ir.Function) bool {
-	var barriers []*ir.Value
-	for v := range fn.Values {
-		if v.Op == ir.Barrier {
-			barriers = append(barriers, v)
-		}
-	}
-	if barriers == nil {
+	if !HasBarrier(fn) {
 		return false
 	}
+	d := findDivergence(fn)
+	return slices.ContainsFunc(fn.Blocks, func(b *ir.Block) bool { return d.divergent[b.ID] && holdsBarrier(b) })
+}
+
+// HasBarrier reports whether fn has one.
+func HasBarrier(fn *ir.Function) bool { return slices.ContainsFunc(fn.Blocks, holdsBarrier) }
+
+func holdsBarrier(b *ir.Block) bool {
+	return slices.ContainsFunc(b.Values, func(v *ir.Value) bool { return v.Op == ir.Barrier })
+}
+
+func findDivergence(fn *ir.Function) *divergence {
 	d := &divergence{
 		Analysis: New(fn), joins: fn.Joins(), private: map[*ir.Object]bool{},
 		varying: make([]bool, fn.NumValues()), divergent: make([]bool, fn.NumBlocks()),
@@ -43,7 +49,7 @@ func BarriersDiverge(fn *ir.Function) bool {
 			}
 		}
 	}
-	return slices.ContainsFunc(barriers, func(v *ir.Value) bool { return d.divergent[v.Block.ID] })
+	return d
 }
 
 func (d *divergence) varies(v *ir.Value) bool {

@@ -142,22 +142,3 @@ func (l *lifetimes) liveAt(point, definition *ir.Value, uses []*ir.Value) bool {
 	}
 	return false
 }
-
-// inLoops marks every block that may lie on a cycle. In reverse postorder, those are
-// between the two ends of some backward edge.
-func inLoops(fn *ir.Function) []bool {
-	rank, looping := make([]int, fn.NumBlocks()), make([]bool, fn.NumBlocks())
-	for i, b := range fn.Blocks {
-		rank[b.ID] = i
-	}
-	until := -1
-	for i, b := range fn.Blocks {
-		for _, from := range b.Preds {
-			if rank[from.ID] >= i {
-				until = max(until, rank[from.ID])
-			}
-		}
-		looping[b.ID] = i <= until
-	}
-	return looping
-}

@@ -15,7 +15,7 @@ func TestDeclarations(t *testing.T) {
 		"//gpu:kernel\nvar K = func() {}":                                        "error: kernel.go:2:1: .* directly above a function",
 		"//gpu:kernel\nfunc K()":                                                 "error: kernel.go:3:6: .*body",
 		"//gpu:kernel\nfunc K() {":                                               "error: kernel.go:3:11: expected",
-		"//gpu:kernel\nfunc printf() {}":                                         "error: .* cannot be named printf",
+		"//gpu:kernel\nfunc printf() {}":                                         "void @go_printf",
 		"//gpu:kernel\nfunc K(s string) {}":                                      "error: .* a string cannot be passed",
 		"//gpu:kernel\nfunc K() { f() }\nfunc f() { _ = 1 + true }":              "error: kernel.go:4:",
 		"//gpu:kernel\nfunc K() {}\nfunc f() { _ = 1 + true }":                   "!error",
@@ -25,6 +25,30 @@ func TestDeclarations(t *testing.T) {
 	}
 	if _, err := snippet.Compile(t.Context(), "func K() {}", compiler.Options{}); !errors.Is(err, compiler.ErrNoKernels) {
 		t.Errorf("without a kernel: %v", err)
+	}
+}
+
+func TestHostCodeThatChangesATable(t *testing.T) {
+	const helpers = `
+type T [2]int32
+func (t *T) set() { t[0] = 1 }
+func (t *T) get() int32 { return t[0] }
+func fill[E any](s []E) { clear(s[1:]) }
+func pass(s []int32) { fill(s) }
+func sum(s []int32) (n int32) { for ; len(s) > 0; s = s[1:] { n += s[0] }; return n }`
+	const changed, fine = "error: .* v is not read-only, because host code changes it", "!error"
+	for host, want := range map[string]string{
+		"var v = T{1, 2}; func main() { v.set() }":                       changed,
+		"var v = T{1, 2}; func main() { pass(v[:]) }":                    changed,
+		"var v = T{1, 2}; func main() { p := &v; p[1]++ }":               changed,
+		"var v = T{1, 2}; var view = v[1:]; func main() { view[0] = 3 }": changed,
+		"var v T; func main() { elsewhere(&v) }":                         changed,
+		"var v = T{1, 2}; func main() { v.get(); sum(v[:]) }":            fine,
+		"var v = T{1, 2}; func main() { c := v; c.set(); pass(c[:]) }":   fine,
+		"var v = T{1, 2}; func main() { s := v[:]; s = s[1:]; sum(s) }":  fine,
+		"var v T; func init() { pass(v[:]) }; func main() { sum(v[:]) }": fine,
+	} {
+		snippet.Check(t, compiler.Options{}, host+helpers+snippet.Kernel("x[0] = v[n]"), want)
 	}
 }
 

@@ -6,7 +6,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"slices"
+	"regexp"
 	"strings"
 	"unicode"
 
@@ -21,7 +21,8 @@ const directive = "//gpu:kernel"
 // maxParamBytes is the room for a kernel's parameters on every CUDA device.
 const maxParamBytes = 4096
 
-var reserved = []string{"printf", "vprintf", "__assertfail", "WARP_SZ"}
+// reserved are the names that a device's run time, ptxas or llvm-spirv takes for its own.
+var reserved = regexp.MustCompile(`^(v?printf|__assertfail|WARP_SZ|A7|function_name|inlined_at|(param|retval)\d+|(_Z\d|__spirv_).*)$`)
 
 // ErrNoKernels marks a package in which no function has the directive.
 var ErrNoKernels = errors.New("no function is marked " + directive)
@@ -110,7 +111,7 @@ func (p *Program) describeKernels(program *ssa.Program, decls []*decl) error {
 	return errors.Join(faults...)
 }
 
-// entryName spells a name in the ASCII that PTX and OpenCL allow.
+// entryName spells a name as PTX and OpenCL allow.
 func entryName(name string) string {
 	var entry strings.Builder
 	for _, r := range name {
@@ -123,6 +124,9 @@ func entryName(name string) string {
 			entry.WriteRune(r)
 		}
 	}
+	if reserved.MatchString(entry.String()) {
+		return "go_" + entry.String()
+	}
 	return entry.String()
 }
 
@@ -133,8 +137,6 @@ func (k *Kernel) describe() (token.Pos, error) {
 		return k.Func.Pos(), errors.New("a kernel cannot be generic; call the generic function from one that is not")
 	case signature.Results().Len() > 0:
 		return k.Func.Pos(), errors.New("a kernel cannot return a result; store it through a slice or a pointer")
-	case slices.Contains(reserved, k.Entry):
-		return k.Func.Pos(), fmt.Errorf("a kernel cannot be named %s, which a device's run time uses", k.Entry)
 	case k.SSA.Blocks == nil || k.Func.Name() == "_":
 		return k.Func.Pos(), errors.New("a kernel needs a name and a body")
 	}

@@ -74,7 +74,7 @@ func Load(listed *packages.Package, overlay map[string][]byte) (*Program, error)
 	if err != nil {
 		return nil, err
 	}
-	p := &Program{Path: listed.PkgPath, Name: root.types.Name(), Dir: listed.Dir, Fset: l.fset, Types: root.types, HostWrites: r.hostWrites()}
+	p := &Program{Path: listed.PkgPath, Name: root.types.Name(), Dir: listed.Dir, Fset: l.fset, Types: root.types, HostWrites: r.hostWrites(starters)}
 	p.describeSources(r)
 	built := p.build(r, starters)
 	p.Support = built.Package(runtime.types)

@@ -23,7 +23,8 @@ type write struct {
 func (d *decl) writes() (found []write) {
 	d.walk(func(id *ast.Ident, used types.Object, ancestors []ast.Node) {
 		if variable, ok := used.(*types.Var); ok && variable.Kind() == types.PackageVar {
-			if may, certain := changes(d.unit.info, id, ancestors); may {
+			part, above := widest(d.unit.info, id, ancestors)
+			if may, certain := usedBy(d.unit.info, above[len(above)-1], part); may {
 				found = append(found, write{variable, id.Pos(), certain})
 			}
 		}
@@ -31,15 +32,13 @@ func (d *decl) writes() (found []write) {
 	return found
 }
 
-// changes follows a variable up through its fields and elements, to what is done with them.
-func changes(info *types.Info, part ast.Expr, ancestors []ast.Node) (may, certain bool) {
-	for _, parent := range slices.Backward(ancestors) {
-		if !selectsFrom(info, parent, part) {
-			return usedBy(info, parent, part)
-		}
-		part = parent.(ast.Expr)
+// widest follows an expression up through its fields and elements. The last of the
+// ancestors that are left does something with the part.
+func widest(info *types.Info, part ast.Expr, ancestors []ast.Node) (ast.Expr, []ast.Node) {
+	for last := len(ancestors) - 1; selectsFrom(info, ancestors[last], part); last-- {
+		part, ancestors = ancestors[last].(ast.Expr), ancestors[:last]
 	}
-	return false, false
+	return part, ancestors
 }
 
 func selectsFrom(info *types.Info, parent ast.Node, part ast.Expr) bool {
@@ -141,24 +140,6 @@ func (r *reach) targets(d *decl, kernels []*decl, writers map[*decl][]write) (ta
 		}
 	}
 	return targets
-}
-
-// hostWrites finds, for each variable, a place where code that is not reached assigns to it.
-func (r *reach) hostWrites() map[*types.Var]token.Pos {
-	found := map[*types.Var]token.Pos{}
-	for _, u := range r.order {
-		for _, d := range u.decls {
-			if u.class != User || r.has[d] {
-				continue
-			}
-			for _, w := range d.writes() {
-				if w.certain {
-					found[w.variable] = w.pos
-				}
-			}
-		}
-	}
-	return found
 }
 
 func (d *decl) isInit() bool {

@@ -44,6 +44,9 @@ func (b *builder) at(s sequence, index *ir.Value) *ir.Value {
 func (f *frame) element(s sequence, index ssa.Value) *ir.Value {
 	i := f.integer(index)
 	f.checkBounds(f.Compare(ir.ULt, i, s.length), "index out of range")
+	if i.IsConst(0) && s.data.Op != ir.Addr && s.data.Op != ir.New {
+		return f.Emit(ir.PtrAdd, ir.Ptr, s.data, i) // tells package flow that it is not nil, as s.data may be
+	}
 	return f.at(s, i)
 }
 

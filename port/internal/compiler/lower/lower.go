@@ -42,6 +42,7 @@ var passes = map[ir.Target][]pass{
 		{"checks", checksToRecords},
 		{"divergence", findDivergence},
 		{"memory", lowerMemory},
+		{"guard", guardChoices},
 		{"intrinsics", lowerIntrinsics},
 		{"spaces", settleSpaces},
 		{"printf", printfToOpenCL},

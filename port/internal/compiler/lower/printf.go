@@ -25,12 +25,14 @@ func printfToVprintf(k *kernel) error {
 	})
 }
 
+// printfToOpenCL calls printf by a mangled name, from which llvm-spirv learns that the
+// format points at bytes.
 func printfToOpenCL(k *kernel) error {
 	return k.Rewrite(func(b *ir.Builder, v *ir.Value) (*ir.Value, bool) {
 		if v.Op != ir.Printf {
 			return nil, false
 		}
-		b.Call("printf", ir.Variadic, ir.I32, append([]*ir.Value{k.format(b, v)}, v.Args...)...)
+		b.Call("_Z18__spirv_ocl_printfPU3AS2Kcz", ir.Variadic, ir.I32, append([]*ir.Value{k.format(b, v)}, v.Args...)...)
 		return nil, true
 	})
 }

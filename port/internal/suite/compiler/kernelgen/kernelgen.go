@@ -75,32 +75,39 @@ func (g *generator) pick(choices ...string) string { return choices[g.IntN(len(c
 
 func (g *generator) kernel(name string) {
 	const inputs = 8
-	g.names, g.variables, g.mayPanic = 0, nil, g.IntN(8) == 0
-	g.shares = !g.mayPanic && g.IntN(4) == 0
-	g.kinds = []string{g.pick(integers...), g.pick(integers...), g.pick(numbers...), g.pick(numbers...)}
-	threads := 8
-	if g.mayPanic {
-		threads = 1
+	threads, block, id := 8, "8", "t.GlobalID()"
+	switch g.IntN(8) {
+	case 0, 1: // a single task, in which a compiler sees that nothing depends on the thread
+		threads, block, id = 1, "1", "0"
+	case 2:
+		block, id = "1,8", "t.ThreadIdx().Y"
 	}
+	g.names, g.variables = 0, nil
+	g.mayPanic, g.shares = threads == 1 && g.IntN(2) == 0, g.IntN(4) == 0
+	g.kinds = []string{g.pick(integers...), g.pick(integers...), g.pick(numbers...), g.pick(numbers...)}
 	g.line("")
 	g.line("//gpu:kernel")
-	g.line("//trial:run block=%d in=[%d]any real=[%[2]d]any out=[%d]", threads, inputs*threads, threads)
+	g.line("//trial:run block=%s in=[%d]any real=[%[2]d]any out=[%d]", block, inputs*threads, threads)
 	g.line("func %s(t gpu.Thread, in []uint64, real []float64, out []uint64) {", name)
-	g.line("id := t.GlobalID()")
-	g.line("in, real = in[id*%d:][:%[1]d], real[id*%[1]d:][:%[1]d]", inputs)
+	g.line("id := %s", id)
 	g.line("sum := &out[id]")
+	g.line("*sum++") // shows a thread that starts twice
+	own := g.IntN(inputs + 1)
 	for i := range inputs {
-		kind, from := g.kinds[i%len(g.kinds)], "in"
+		kind, from, index := g.kinds[i%len(g.kinds)], "in", fmt.Sprint(i)
 		if isFloat(kind) {
 			from = "real"
 		}
-		g.declare(kind, fmt.Sprintf("%s(%s[%d])", kind, from, i))
+		if g.IntN(inputs) < own { // the others are the same in every thread
+			index = fmt.Sprintf("id*%d+%d", inputs, i)
+		}
+		g.declare(kind, fmt.Sprintf("%s(%s[%s])", kind, from, index))
 	}
 	g.line("var r, q record[%s, %s]", g.kinds[0], g.kinds[2])
 	g.line("var a [%d]%s", []int{4, 8, 40}[g.IntN(3)], g.kinds[1])
 	g.line("s, p := a[1:], &%s", g.variables[0].name)
 	if g.shares {
-		g.line("shared := gpu.Shared[[%d]%s](t)", threads, g.kinds[1])
+		g.line("shared := gpu.Shared[[8]%s](t)", g.kinds[1])
 		g.line("shared[id] = %s", g.variables[1].name)
 	}
 	for range 4 + g.IntN(6) {

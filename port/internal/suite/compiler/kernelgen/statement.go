@@ -11,7 +11,7 @@ func (g *generator) statement(depth int) {
 		g.aggregate()
 	case choice == 11:
 		g.declare(kind, g.expression(kind, 2))
-	case choice < 14 && g.shares && !g.closure:
+	case choice < 14 && g.shares && !g.closure && (!g.mayPanic || choice == 12):
 		g.exchange()
 	case choice < 14 && g.mayPanic:
 		g.hazard()
