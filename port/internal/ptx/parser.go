@@ -20,6 +20,9 @@ func Parse(file string, source []byte) (module *Module, err error) {
 	if len(source) > MaxSource {
 		return nil, &Error{file, 1, "the file is larger than " + strconv.Itoa(MaxSource>>20) + " MiB"}
 	}
+	if head := string(source[:min(2, len(source))]); head == "\xff\xfe" || head == "\xfe\xff" {
+		return nil, &Error{file, 1, "the file is in UTF-16; save it as UTF-8"}
+	}
 	defer func() {
 		switch thrown := recover().(type) {
 		case nil:

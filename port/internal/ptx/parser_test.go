@@ -90,6 +90,7 @@ func TestErrorsNameTheLine(t *testing.T) {
 		".global .f16 x = 1.0;":                                "a float cannot initialise",
 		".global .v2 .u32 x; .entry k { ld.u32 _, [x.y]; }":    "x is in memory",
 		".func f; .alias f, f;":                                "an alias must",
+		"\xff\xfe.\x00":                                        "UTF-16",
 		"#include <x>":                                         "k.ptx:1: preprocessor",
 		".global .u32 x[2] = {1, 2, 3};":                       "too many initial values",
 		".global .u32 x = 1/0;":                                "division by zero",

@@ -44,9 +44,11 @@ func TestImagesAreToldApartByContent(t *testing.T) {
 func TestOtherArchitecturesAreRefused(t *testing.T) {
 	const flagsAt = 0x30
 	image := cubinOf(t)
-	image[flagsAt] = 52
-	if _, err := new(sim.Device).Load("k.cubin", image, sim.LoadOptions{}); err == nil || !strings.Contains(err.Error(), "k.cubin: code for sm_52 is not supported") {
-		t.Error(err)
+	for arch, want := range map[byte]string{52: "k.cubin: code for sm_52 is not supported", 0: "no cubin"} {
+		image[flagsAt] = arch
+		if _, err := new(sim.Device).Load("k.cubin", image, sim.LoadOptions{}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Error(err)
+		}
 	}
 }
 

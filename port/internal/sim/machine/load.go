@@ -62,7 +62,9 @@ func Load(memory *engine.Memory, image []byte, options Options) (*engine.Module,
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", options.File, err)
 	}
-	if arch := file.Arch(); arch != 20 && arch != 21 && arch != 30 {
+	if arch := file.Arch(); arch == 0 {
+		return nil, fmt.Errorf("%s: an ELF file, but no cubin: it names no GPU architecture", options.File)
+	} else if arch != 20 && arch != 21 && arch != 30 {
 		return nil, fmt.Errorf("%s: code for sm_%d is not supported; only sm_20, sm_21 and sm_30 can run", options.File, arch)
 	}
 	source, err := file.Module()

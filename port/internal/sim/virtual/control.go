@@ -25,6 +25,7 @@ func lowerIndexedBranch(in *instruction) {
 		in.failf("expected the name of a .branchtargets list")
 	}
 	index := in.read(&in.Operands[0], u32())
+	in.countLinks(in.Line, len(in.Operands[1].Label.Targets))
 	var targets []*edge
 	for _, label := range in.Operands[1].Label.Targets {
 		targets = append(targets, &edge{to: in.labelled[label.Index]})

@@ -1,6 +1,7 @@
 package virtual_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -56,6 +57,16 @@ func TestABlockInheritsNothing(t *testing.T) {
 		"add.u32 g, g, 3; call f; red.add.u32 [%o], g; call end;")
 	if got := simtest.Run(t, source, sim.Launch{Grid: sim.Dim{X: 3}, Block: sim.Dim{X: 1}}, "u32[1]")[0]; got != 15 {
 		t.Errorf("got %d, want 15", got)
+	}
+}
+
+func TestWorkThatOutgrowsTheSourceIsRefused(t *testing.T) {
+	source := ".func f {" + strings.Repeat("call f;", 3000) + "}"
+	for i := range 2000 {
+		source += fmt.Sprintf(".entry k%d { call f; }", i)
+	}
+	if _, err := new(sim.Device).Load("k", []byte(source), sim.LoadOptions{}); err == nil || !strings.Contains(err.Error(), "k:1: more than 4194304") {
+		t.Error(err)
 	}
 }
 

@@ -41,6 +41,7 @@ func (m *module) link(entry *function) *engine.Kernel {
 	}
 	var dynamic []*ptx.Var
 	for _, fn := range m.reachable(entry) {
+		m.countLinks(entry.Line, 1+len(fn.callees)+len(fn.linked))
 		kernel.Ordered = kernel.Ordered || fn.ordered
 		kernel.Approximates = kernel.Approximates || fn.approximates
 		kernel.Unspecified = kernel.Unspecified || fn.unspecified

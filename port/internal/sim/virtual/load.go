@@ -14,7 +14,10 @@ const (
 	MaxInstructions = 1 << 20
 	MaxSlots        = 1 << 17 // registers and distinct constants of one function
 	MaxVariables    = 1 << 14 // in global and constant memory
-	MaxParamSize    = 32 << 10
+	// MaxLinks bounds what may grow faster than the source: the targets of each
+	// brx.idx, and for each kernel the calls and variables that it can reach.
+	MaxLinks     = 1 << 22
+	MaxParamSize = 32 << 10
 )
 
 // A module is what a file's kernels have in common.
@@ -25,7 +28,8 @@ type module struct {
 	pointedTo     []*function          // the same, in order
 	addresses     map[*ptx.Var]uint64  // of global and constant variables
 	listing       []listed             // by PC
-	widestAddress int                  // bits of a register that holds a global or generic address
+	links         int
+	widestAddress int // bits of a register that holds a global or generic address
 }
 
 // A listed instruction is what positions and traces show.
@@ -74,6 +78,12 @@ func Load(memory *engine.Memory, source *ptx.Module) (result *engine.Module, err
 
 func (m *module) fail(line int, format string, args ...any) {
 	panic(&ptx.Error{File: m.source.File, Line: line, Message: fmt.Sprintf(format, args...)})
+}
+
+func (m *module) countLinks(line, count int) {
+	if m.links += count; m.links > MaxLinks {
+		m.fail(line, "more than %d branch targets, calls and shared variables, counting each kernel's apart", MaxLinks)
+	}
 }
 
 // allocate places and initialises the variables in global and constant memory.
