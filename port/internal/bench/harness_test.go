@@ -111,7 +111,7 @@ func BenchmarkReduce(b *testing.B) {
 			}
 			module = fmt.Appendf(module, "%s %%r%d, %%r%d, %d;\n", operation, n%8, (n+3)%8, n)
 		}
-		module = append(module, "st.global.u32 [%rd1], %r1;\nexit;\n}\n"...)
+		module = append(module, "st.global.u32 [%rd1], %r1;\nret;\n}\n"...)
 	}
 	dir := b.TempDir()
 	put(b, filepath.Join(dir, "in.ptx"), module)
