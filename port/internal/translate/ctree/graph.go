@@ -17,13 +17,18 @@ type nodeSet []*Node
 
 func (s nodeSet) all() iter.Seq2[int, *Node] { return slices.Backward(s) }
 
-// index searches from the newest, where reductions mostly look.
+// index searches from both ends. Reductions take a join's many predecessors in
+// order, so the one that they want is near an end.
 func (s nodeSet) index(n *Node) int {
-	i := len(s) - 1
-	for i >= 0 && s[i] != n {
-		i--
+	for low, high := 0, len(s)-1; low <= high; low, high = low+1, high-1 {
+		switch n {
+		case s[high]:
+			return high
+		case s[low]:
+			return low
+		}
 	}
-	return i
+	return -1
 }
 
 func (s nodeSet) has(n *Node) bool { return s.index(n) >= 0 }
@@ -34,8 +39,14 @@ func (s *nodeSet) add(n *Node) {
 	}
 }
 
+// remove closes the gap from the nearer end.
 func (s *nodeSet) remove(n *Node) {
-	if i := s.index(n); i >= 0 {
+	switch i := s.index(n); {
+	case i < 0:
+	case i < len(*s)/2:
+		copy((*s)[1:], (*s)[:i])
+		*s = (*s)[1:]
+	default:
 		*s = slices.Delete(*s, i, i+1)
 	}
 }
