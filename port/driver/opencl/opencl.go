@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 	"unsafe"
 
 	"github.com/sworn/sworn/port/driver"
@@ -23,7 +24,12 @@ func Devices() ([]driver.Device, error) {
 	return devices, nil
 }
 
+// listing admits one caller at a time: while PoCL starts its devices, it tells other threads that it has none.
+var listing sync.Mutex
+
 func list() ([]driver.Device, error) {
+	listing.Lock()
+	defer listing.Unlock()
 	a, err := loadAPI(native.Path("SWORN_OPENCL_LIBRARY", "libOpenCL.so.1"))
 	if err != nil {
 		return nil, err

@@ -2,7 +2,10 @@ package opencl_test
 
 import (
 	"encoding/binary"
+	"os"
+	"os/exec"
 	"path/filepath"
+	"sync"
 	"testing"
 
 	"github.com/sworn/sworn/port/driver"
@@ -64,4 +67,27 @@ func TestNoLoader(t *testing.T) {
 	t.Setenv("SWORN_OPENCL_LIBRARY", filepath.Join(t.TempDir(), "absent.so"))
 	_, err := opencl.Devices()
 	drivertest.Fails(t, err, driver.ErrNoDevice, "absent.so")
+}
+
+// The runtime starts once in a process, so the race for it needs a fresh one.
+func TestFirstUseFromManyGoroutines(t *testing.T) {
+	const child = "SWORN_TEST_FRESH_PROCESS"
+	if os.Getenv(child) == "" {
+		drivertest.OK(t, open(t).Close())
+		cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
+		cmd.Env = append(os.Environ(), child+"=1")
+		if output, err := cmd.CombinedOutput(); err != nil {
+			t.Fatalf("%v\n%s", err, output)
+		}
+		return
+	}
+	var callers sync.WaitGroup
+	for range 16 {
+		callers.Go(func() {
+			if _, err := opencl.Devices(); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	callers.Wait()
 }
