@@ -15,7 +15,6 @@ import (
 type dialect struct {
 	header           string
 	note             string // a format that carries a quoted text into the image
-	offset           string // a format for a constant address plus bytes
 	kernel, external string // calling conventions
 	spaces           [5]int // by ir.Space
 }
@@ -26,7 +25,6 @@ var dialects = map[ir.Target]dialect{
 target triple = "nvptx64-nvidia-cuda"
 `,
 		note:   "module asm %s\n",
-		offset: "getelementptr (i8, %v, i64 %d)",
 		kernel: "ptx_kernel ",
 		spaces: [...]int{ir.Generic: 0, ir.PrivateSpace: 0, ir.GlobalSpace: 1, ir.ConstantSpace: 1, ir.SharedSpace: 3},
 	},
@@ -37,9 +35,7 @@ target triple = "spir64-unknown-unknown"
 !opencl.ocl.version = !{!0}
 !0 = !{i32 2, i32 0}
 `,
-		note: "!spirv.SourceExtension = !{!1}\n!1 = !{!%s}\n",
-		// llvm-spirv would count a constant getelementptr in whole variables, not in bytes.
-		offset: "inttoptr (i64 add (i64 ptrtoint (%v to i64), i64 %d) to ptr addrspace(1))",
+		note:   "!spirv.SourceExtension = !{!1}\n!1 = !{!%s}\n",
 		kernel: "spir_kernel ", external: "spir_func ",
 		spaces: [...]int{ir.Generic: 4, ir.PrivateSpace: 0, ir.GlobalSpace: 1, ir.ConstantSpace: 2, ir.SharedSpace: 3},
 	},

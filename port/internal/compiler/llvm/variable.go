@@ -79,9 +79,12 @@ func arrays(o *ir.Object, from, to int64) (parts []constant) {
 // reference is a pointer in a table. Like every pointer in memory, it is generic.
 func (w *writer) reference(ref ir.Ref) constant {
 	target := constant{w.pointer(ref.Target.Space()), objectName(ref.Target)}
-	if ref.Addend != 0 {
-		target.value = fmt.Sprintf(w.offset, target, ref.Addend)
-	}
 	generic := w.pointer(ir.Generic)
-	return constant{generic, fmt.Sprintf("addrspacecast (%v to %s)", target, generic)}
+	address := constant{generic, fmt.Sprintf("addrspacecast (%v to %s)", target, generic)}
+	if ref.Addend != 0 {
+		// The cast comes first: llvm-spirv would count an offset from the variable itself in
+		// whole variables, and would write integer arithmetic before the variable that it uses.
+		address.value = fmt.Sprintf("getelementptr (i8, %v, i64 %d)", address, ref.Addend)
+	}
+	return address
 }

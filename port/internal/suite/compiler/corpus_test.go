@@ -57,10 +57,10 @@ func TestPTXOnlyIsRefusedOnSPIRV(t *testing.T) {
 }
 
 // validate has another maker's tool judge an image.
-func validate(t *testing.T, source []byte, options compiler.Options, tool string, args ...string) {
+func validate(t *testing.T, image []byte, tool string, args ...string) {
 	t.Helper()
 	path, dir := testenv.Tool(t, tool), t.TempDir()
-	if err := os.WriteFile(filepath.Join(dir, "image.ptx"), build(t, source, options).Image, 0o600); err != nil {
+	if err := os.WriteFile(filepath.Join(dir, "image.ptx"), image, 0o600); err != nil {
 		t.Fatal(err)
 	}
 	cmd := exec.CommandContext(t.Context(), path, append(args, "image.ptx")...)
@@ -72,7 +72,7 @@ func validate(t *testing.T, source []byte, options compiler.Options, tool string
 
 func TestPtxasAcceptsEveryKernel(t *testing.T) {
 	test := func(t *testing.T, source []byte) {
-		validate(t, source, compiler.Options{Arch: 90}, "ptxas", "-arch=sm_90")
+		validate(t, build(t, source, compiler.Options{Arch: 90}).Image, "ptxas", "-arch=sm_90")
 	}
 	eachCase(t, "portable", 60, test)
 	eachCase(t, "printing", 1, test)
@@ -81,7 +81,13 @@ func TestPtxasAcceptsEveryKernel(t *testing.T) {
 
 func TestSPIRVIsValid(t *testing.T) {
 	test := func(t *testing.T, source []byte) {
-		validate(t, source, spirv, "spirv-val", "--target-env", "opencl2.2")
+		image, environment := build(t, source, spirv).Image, "opencl2.2"
+		// An extension of OpenCL allows this capability, which spirv-val 2023.1 does not know.
+		const int64Atomics = "\x11\x00\x02\x00\x0c\x00\x00\x00"
+		if bytes.Contains(image, []byte(int64Atomics)) {
+			environment = "spv1.2"
+		}
+		validate(t, image, "spirv-val", "--target-env", environment)
 	}
 	eachCase(t, "portable", 60, test)
 	eachCase(t, "printing", 1, test)

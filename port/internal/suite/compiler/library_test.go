@@ -69,7 +69,7 @@ func TestEveryFunctionOfTheLibrary(t *testing.T) {
 			t.Parallel()
 			source := libraryKernels(t, path)
 			agree(t, source, ptx, plainReport(t, source))
-			validate(t, source, spirv, "spirv-val")
+			validate(t, build(t, source, spirv).Image, "spirv-val")
 		})
 	}
 }
