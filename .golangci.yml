@@ -9,6 +9,9 @@ linters:
     errcheck:
       # A tool cannot report that its own output streams are closed.
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
+    misspell:
+      # The original's diagnostics, which the snapshots compare.
+      ignore-rules: [adress, delcared]
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -15,8 +15,6 @@ type sequence struct {
 	element                types.Type
 }
 
-func (s sequence) slice() value { return value{s.data, s.length, s.capacity} }
-
 func sequenceOf(t types.Type, v value) sequence {
 	return sequence{v[0], v[1], v[len(v)-1], layout.Element(t)}
 }

@@ -31,15 +31,16 @@ func CheckAsm(template, constraints string, results []Type, args []*Value) error
 		return fmt.Errorf("%d constraints for %d results and %d arguments", len(list), len(results), len(args))
 	}
 	for i, constraint := range list {
-		prefix, t := "=", Void
+		var prefix string
+		var t Type
 		if i < len(results) {
-			t = results[i]
+			prefix, t = "=", results[i]
 		} else {
 			arg := args[i-len(results)]
 			if constraint == "n" && arg.Op == Const && arg.Type.IsInt() {
 				continue
 			}
-			prefix, t = "", arg.Type
+			t = arg.Type
 		}
 		class, ok := registerClasses[t]
 		if !ok {

@@ -11,7 +11,7 @@ func TestLaunchToReport(t *testing.T) {
 	if err != nil || len(launches) != 1 || launches[0].Expr != "(*S).K" || launches[0].Block.Y != 2 {
 		t.Fatalf("%+v, %v", launches, err)
 	}
-	type S struct{ a, b int8 }
+	type S struct{ a, b int8 } //nolint:unused // set by reflection, unexported as in a kernel
 	args, err := launches[0].Args([]reflect.Type{reflect.TypeFor[*S](), reflect.TypeFor[[]float32](), reflect.TypeFor[[]float32]()})
 	if err != nil {
 		t.Fatal(err)

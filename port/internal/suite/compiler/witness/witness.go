@@ -60,7 +60,7 @@ func Run(ctx context.Context, source []byte, stdout, stderr io.Writer) error {
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(scratch)
+	defer func() { _ = os.RemoveAll(scratch) }()
 
 	// The overlay puts the two files inside the project, where they may import its internals.
 	var overlay struct{ Replace map[string]string }
