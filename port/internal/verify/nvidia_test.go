@@ -38,7 +38,7 @@ type evidence struct {
 	opcodes map[string]bool     // that ran in kernels which agree
 }
 
-// TestNVIDIABuilt compares each NAME.cubin in a folder with its NAME.ptx. NVIDIA's
+// TestNVIDIABuilt compares each NAME.ptx in a folder with its NAME.cubin. NVIDIA's
 // compiler is taken to be right, so this tests the simulator.
 func TestNVIDIABuilt(t *testing.T) {
 	folder := os.Getenv("SWORN_NVIDIA_CUBINS")
@@ -52,7 +52,7 @@ func TestNVIDIABuilt(t *testing.T) {
 	e := &evidence{seen: map[[sha256.Size]byte]bool{}, kernels: map[string][]string{}, arches: map[int]int{}, opcodes: map[string]bool{}}
 	t.Run("file", func(t *testing.T) {
 		for _, entry := range entries {
-			if name, ok := strings.CutSuffix(entry.Name(), ".cubin"); ok {
+			if name, ok := strings.CutSuffix(entry.Name(), ".ptx"); ok {
 				t.Run(name, func(t *testing.T) { e.addFile(t, filepath.Join(folder, name)) })
 			}
 		}
