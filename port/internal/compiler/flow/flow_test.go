@@ -25,6 +25,20 @@ func TestEscapes(t *testing.T) {
 	}
 }
 
+func TestClosuresChosenInALoop(t *testing.T) {
+	const escapes, fine = "error: .* escapes from its loop iteration", "!error"
+	for _, c := range []struct{ body, want string }{
+		{"for i := 0; i < n; i++ { f := func() { x[i]++ }; if x[0] > 0 { f = func() { x[i]-- } }; f() }", fine},
+		{"for i := range n { f := func() { x[i]++ }; if x[0] > 0 { f = func() { x[i]-- } }; g := func() { f() }; g() }", fine},
+		{"f := func() {}; for i := range n { if x[i] > 0 { f = func() { x[i]-- } }; f() }", escapes},
+		{"f := func() {}; for i := range n { x[i]++; if i == 0 { f = func() { x[i]-- }; continue }; f(); break }", escapes},
+		{"var fs [2]func(); for i := 0; i < n; i++ { if i == 0 { fs[n&1] = func() { x[i]-- } } }; fs[0]()", escapes},
+		{"f := func() {}; g := func() { f() }; for i := range n { if i == 0 { f = func() { x[i]-- } }; g() }", escapes},
+	} {
+		snippet.Check(t, compiler.Options{}, snippet.Kernel(c.body), c.want)
+	}
+}
+
 func TestDivergence(t *testing.T) {
 	const uniform, divergent = "barrier0", `barrier\.sync`
 	for body, want := range map[string]string{

@@ -13,8 +13,11 @@ import (
 
 type lifetimes struct {
 	*Analysis
-	index  []int                      // of each value in its block
-	births map[*ir.Object][]*ir.Value // the News of each variable; that of a for clause has two
+	index         []int                       // of each value in its block
+	births        map[*ir.Object][]*ir.Value  // the News of each variable; that of a for clause has two
+	references    map[*ir.Object][]*ir.Value  // the values that may refer to each variable
+	holders       map[*ir.Object][]*ir.Object // the variables in which a reference to each is stored
+	stores, loads map[traffic][]*ir.Value
 }
 
 // A traffic is the references to one variable that go through the memory of another.
@@ -23,71 +26,81 @@ type traffic struct {
 }
 
 func (a *Analysis) checkLifetimes(kinds ...ir.ObjectKind) error {
-	l := lifetimes{a, make([]int, a.fn.NumValues()), map[*ir.Object][]*ir.Value{}}
+	l := lifetimes{
+		Analysis: a, index: make([]int, a.fn.NumValues()),
+		births: map[*ir.Object][]*ir.Value{}, references: map[*ir.Object][]*ir.Value{}, holders: map[*ir.Object][]*ir.Object{},
+		stores: map[traffic][]*ir.Value{}, loads: map[traffic][]*ir.Value{},
+	}
 	looping := inLoops(a.fn)
+	var rebirths []*ir.Value
 	for _, b := range a.fn.Blocks {
 		for i, v := range b.Values {
-			if l.index[v.ID] = i; v.Op == ir.New {
-				l.births[v.Object] = append(l.births[v.Object], v)
+			l.index[v.ID] = i
+			l.record(v)
+			if v.Op == ir.New && !v.Object.Temporary && slices.Contains(kinds, v.Object.Kind) && looping[b.ID] {
+				rebirths = append(rebirths, v)
 			}
 		}
 	}
-	rebirths := map[*ir.Object][]*ir.Value{}
-	for o, births := range l.births {
-		for _, birth := range births {
-			if !o.Temporary && slices.Contains(kinds, o.Kind) && looping[birth.Block.ID] {
-				rebirths[o] = append(rebirths[o], birth)
-			}
-		}
-	}
-	var routes []traffic
-	stores, loads := map[traffic][]*ir.Value{}, map[traffic][]*ir.Value{}
-	for v := range a.fn.Values {
-		if v.Type.IsReference() {
-			for _, p := range a.of(v) {
-				if slices.ContainsFunc(rebirths[p.object], func(birth *ir.Value) bool { return l.liveAt(birth, v, usePoints(v)) }) {
-					return l.escapes(p.object)
-				}
-			}
-		}
-		for _, referent := range a.moved(v) {
-			if rebirths[referent.object] == nil {
-				continue
-			}
-			if v.Op != ir.Load {
-				for _, to := range a.of(v.Args[0]) {
-					route := traffic{referent.object, to.object}
-					if stores[route] == nil {
-						routes = append(routes, route)
-					}
-					stores[route] = append(stores[route], v)
-				}
-			}
-			if v.Op != ir.Store {
-				for _, from := range a.of(v.Args[len(v.Args)-1]) {
-					route := traffic{referent.object, from.object}
-					loads[route] = append(loads[route], v)
-				}
-			}
-		}
-	}
-	for _, route := range routes {
-		var cleared *ir.Value
-		if births := l.births[route.holder]; births != nil {
-			cleared = births[0]
-		}
-		for _, birth := range rebirths[route.referent] {
-			if l.liveAt(birth, cleared, loads[route]) &&
-				slices.ContainsFunc(stores[route], func(store *ir.Value) bool { return l.liveAt(store, cleared, []*ir.Value{birth}) }) {
-				return l.escapes(route.referent)
-			}
+	for _, birth := range rebirths {
+		if o := birth.Object; l.needed(o, birth, map[*ir.Object]bool{}) {
+			return a.fn.Module.Errorf(o.Pos, "%s escapes from its loop iteration: there is no heap in device code", o.Name)
 		}
 	}
 	return nil
 }
 
-func (l *lifetimes) escapes(o *ir.Object) error {
-	return l.fn.Module.Errorf(o.Pos, "%s escapes from its loop iteration: there is no heap in device code", o.Name)
+func (l *lifetimes) record(v *ir.Value) {
+	if v.Op == ir.New {
+		l.births[v.Object] = append(l.births[v.Object], v)
+	}
+	if v.Type.IsReference() {
+		for _, p := range l.of(v) {
+			l.references[p.object] = append(l.references[p.object], v)
+		}
+	}
+	for _, referent := range l.moved(v) {
+		if v.Op != ir.Load {
+			for _, to := range l.of(v.Args[0]) {
+				route := traffic{referent.object, to.object}
+				if l.stores[route] == nil {
+					l.holders[route.referent] = append(l.holders[route.referent], route.holder)
+				}
+				l.stores[route] = append(l.stores[route], v)
+			}
+		}
+		if v.Op != ir.Store {
+			for _, from := range l.of(v.Args[len(v.Args)-1]) {
+				route := traffic{referent.object, from.object}
+				l.loads[route] = append(l.loads[route], v)
+			}
+		}
+	}
+}
+
+// needed reports whether a reference to o that exists at point may be used after it.
+func (l *lifetimes) needed(o *ir.Object, point *ir.Value, asked map[*ir.Object]bool) bool {
+	if asked[o] {
+		return false
+	}
+	asked[o] = true
+	if slices.ContainsFunc(l.references[o], func(v *ir.Value) bool { return l.liveAt(point, v, usePoints(v)) }) {
+		return true
+	}
+	return slices.ContainsFunc(l.holders[o], func(holder *ir.Object) bool {
+		// A call reads a closure's captures only if its func value selects that closure.
+		return l.passes(traffic{o, holder}, point) && (holder.Kind != ir.Closure || l.needed(holder, point, asked))
+	})
+}
+
+// passes reports whether a reference may be stored before point and loaded after it.
+func (l *lifetimes) passes(route traffic, point *ir.Value) bool {
+	var cleared *ir.Value
+	if births := l.births[route.holder]; births != nil {
+		cleared = births[0]
+	}
+	return l.liveAt(point, cleared, l.loads[route]) &&
+		slices.ContainsFunc(l.stores[route], func(store *ir.Value) bool { return l.liveAt(store, cleared, []*ir.Value{point}) })
 }
 
 // usePoints returns the users of v; a phi uses it at the end of a predecessor.
