@@ -132,7 +132,11 @@ func (l layout) env() []string {
 	var tunables string
 	switch l % 4 {
 	case 0:
-		return nil
+		if round == 0 {
+			return nil
+		}
+		// Small blocks keep their distances under the other settings; here each gets a page.
+		tunables = fmt.Sprintf("glibc.malloc.mmap_threshold=0:glibc.malloc.top_pad=0:glibc.malloc.mmap_max=%d", 512<<(round%6))
 	case 1:
 		tunables = fmt.Sprintf("glibc.malloc.tcache_count=%d", round)
 	case 2:
