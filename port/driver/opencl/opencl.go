@@ -6,6 +6,7 @@ package opencl
 import (
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"sync"
 	"unsafe"
@@ -24,12 +25,21 @@ func Devices() ([]driver.Device, error) {
 	return devices, nil
 }
 
+// poclReloads names an optimisation of PoCL 7.1 that repeats a load after a barrier
+// to save keeping its value, although the memory may have changed.
+const poclReloads = "POCL_PREGION_VALUE_REMAT"
+
 // listing admits one caller at a time: while PoCL starts its devices, it tells other threads that it has none.
 var listing sync.Mutex
 
 func list() ([]driver.Device, error) {
 	listing.Lock()
 	defer listing.Unlock()
+	if _, chosen := os.LookupEnv(poclReloads); !chosen {
+		if err := os.Setenv(poclReloads, "0"); err != nil {
+			return nil, err
+		}
+	}
 	a, err := loadAPI(native.Path("SWORN_OPENCL_LIBRARY", "libOpenCL.so.1"))
 	if err != nil {
 		return nil, err

@@ -15,8 +15,18 @@ type divergence struct {
 	varying   []bool              // by value
 	divergent []bool              // by block: only some of the threads may run it
 	private   map[*ir.Object]bool // the locals whose contents vary
+	locals    localsRule
 	grown     bool
 }
+
+// A localsRule says to which side the analysis errs on a local in memory, as it
+// does not know whether a load comes before or after a store that varies.
+type localsRule bool
+
+const (
+	localsMayVary localsRule = true
+	localsAgree   localsRule = false
+)
 
 // BarriersDiverge reports whether the threads of a block may disagree on which
 // barrier comes next, or on whether one does.
@@ -24,7 +34,7 @@ func BarriersDiverge(fn *ir.Function) bool {
 	if !HasBarrier(fn) {
 		return false
 	}
-	d := findDivergence(fn)
+	d := findDivergence(fn, localsMayVary)
 	return slices.ContainsFunc(fn.Blocks, func(b *ir.Block) bool { return d.divergent[b.ID] && holdsBarrier(b) })
 }
 
@@ -35,9 +45,9 @@ func holdsBarrier(b *ir.Block) bool {
 	return slices.ContainsFunc(b.Values, func(v *ir.Value) bool { return v.Op == ir.Barrier })
 }
 
-func findDivergence(fn *ir.Function) *divergence {
+func findDivergence(fn *ir.Function, locals localsRule) *divergence {
 	d := &divergence{
-		Analysis: New(fn), joins: fn.Joins(), private: map[*ir.Object]bool{},
+		Analysis: New(fn), joins: fn.Joins(), private: map[*ir.Object]bool{}, locals: locals,
 		varying: make([]bool, fn.NumValues()), divergent: make([]bool, fn.NumBlocks()),
 	}
 	d.Solve()
@@ -60,7 +70,7 @@ func (d *divergence) varies(v *ir.Value) bool {
 	case ir.Phi:
 		return slices.ContainsFunc(v.Block.Preds, func(from *ir.Block) bool { return d.varying[from.Terminator().ID] })
 	case ir.Load, ir.Copy:
-		return slices.ContainsFunc(d.of(v.Args[len(v.Args)-1]), func(p place) bool { return d.private[p.object] })
+		return d.locals == localsMayVary && slices.ContainsFunc(d.of(v.Args[len(v.Args)-1]), func(p place) bool { return d.private[p.object] })
 	case ir.Intrinsic:
 		return intrinsic.Find(v.Name).Depends != intrinsic.OnBlock
 	case ir.Asm, ir.Call, ir.Atomic, ir.CmpXchg, ir.PtrToInt:

@@ -38,10 +38,10 @@ func inLoops(fn *ir.Function) []bool {
 // HasLoop reports whether a swept function has one.
 func HasLoop(fn *ir.Function) bool { return slices.Contains(inLoops(fn), true) }
 
-// BlockChooses reports whether a branch on which all threads of a block agree decides
+// BlockChooses reports whether a branch on which all threads of a block may agree decides
 // if a barrier or a loop runs. A loop's own test does not count.
 func BlockChooses(fn *ir.Function) bool {
-	d := findDivergence(fn)
+	d := findDivergence(fn, localsAgree)
 	rank, latch := backEdges(fn)
 	// A range loop has its test twice, before it and at its end, with the same two targets.
 	tests := map[[2]*ir.Block]bool{}

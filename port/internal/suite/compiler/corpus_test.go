@@ -130,3 +130,9 @@ func Leave(t gpu.Thread, x []int32) {
 		agree(t, source, compiler.Options{Arch: arch}, want)
 	}
 }
+
+// PoCL arranges a kernel in another way if no bounds check comes before its barriers.
+func TestBarriersWithoutBoundsChecks(t *testing.T) {
+	source := corpusFile(t, "gokern/portable/threads/across-barriers.go")
+	agree(t, source, compiler.Options{Target: compiler.SPIRV, NoBounds: true}, plainReport(t, source))
+}
