@@ -15,6 +15,8 @@ type Config struct {
 	Renderers map[string]Renderer
 	// Views name what must still be equal where the ledger accepts a difference.
 	Views map[string]View
+	// Conditions narrow a ledger entry where its patterns cannot.
+	Conditions map[string]Condition
 	// Generators make inputs for the fuzz command.
 	Generators map[string]Generator
 }
@@ -38,6 +40,10 @@ type Renderer func(data []byte) (string, error)
 // A View reduces a result, the witness's or the port's, to the facts that the
 // two must share.
 type View func(result Result) string
+
+// A Condition reports whether a ledger entry holds for two results that differ.
+// The input is nil for a case that is an archive.
+type Condition func(input []byte, witness, port Result) bool
 
 // Result is what one command did.
 type Result struct {

@@ -33,9 +33,14 @@ func (c Config) internal() port.Config {
 		Tools: convert(c.Tools, func(tool Tool) port.Tool {
 			return func(ctx context.Context, call port.Call) int { return tool(ctx, Call(call)) }
 		}),
-		Views: convert(c.Views, func(view View) ledger.View {
-			return func(result outcome.Result) string { return view(Result(result)) }
-		}),
+		Ledger: ledger.Funcs{
+			Views: convert(c.Views, func(view View) ledger.View {
+				return func(result outcome.Result) string { return view(Result(result)) }
+			}),
+			Conditions: convert(c.Conditions, func(holds Condition) ledger.Condition {
+				return func(q ledger.Question) bool { return holds(q.Input, Result(q.Witness), Result(q.Port)) }
+			}),
+		},
 		Renderers:  convert(c.Renderers, func(r Renderer) func([]byte) (string, error) { return r }),
 		Generators: convert(c.Generators, func(g Generator) func(*rand.Rand) []byte { return g }),
 	}

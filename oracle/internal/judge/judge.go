@@ -29,7 +29,7 @@ func New(config port.Config, p project.Project, s *suite.Suite) (*Judge, error) 
 			return nil, fmt.Errorf("%s: the config has no renderer named %q", userfile.Short(s.Path), render.Renderer)
 		}
 	}
-	entries, err := ledger.Read(p.Ledger(s), config.Views)
+	entries, err := ledger.Read(p.Ledger(s), config.Ledger)
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +60,10 @@ func (j *Judge) Compare(caseName string, step suite.Step, expected outcome.Expec
 		if expected.Level == outcome.Class {
 			differences = differences[:1] // the status, which comes first
 		}
-		question := ledger.Question{Case: caseName, Layer: step.Layer, Unstable: expected.Unstable(), Witness: witness, Port: got}
+		question := ledger.Question{
+			Case: caseName, Layer: step.Layer, Input: step.Before[step.Input],
+			Unstable: expected.Unstable(), Witness: witness, Port: got,
+		}
 		left, uses := j.Ledger.Sift(question, differences)
 		finding := &Finding{step.Layer, step.Command(), expected, witness, got, left, len(left) == 0, uses, j}
 		if finding.Accepted {

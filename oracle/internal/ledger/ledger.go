@@ -24,6 +24,15 @@ const Ext = ".ledger.toml"
 // A View reduces a result to the facts that both sides must share.
 type View func(outcome.Result) string
 
+// A Condition decides what the patterns of an entry cannot.
+type Condition func(Question) bool
+
+// Funcs are those of a config that entries may name.
+type Funcs struct {
+	Views      map[string]View
+	Conditions map[string]Condition
+}
+
 // Ledger is one suite's entries.
 type Ledger struct {
 	Entries []*Entry `toml:"difference"`
@@ -44,13 +53,15 @@ type Entry struct {
 	PortStdout    *regexp.Regexp `toml:"port-stdout"`
 	PortStderr    *regexp.Regexp `toml:"port-stderr"`
 	Same          string         `toml:"same"`
+	When          string         `toml:"when"`
 	Position      string         `toml:"-"` // file:line
 
-	view View
+	view      View
+	condition Condition
 }
 
 // Read loads the ledger at path; a missing file is an empty ledger.
-func Read(path string, views map[string]View) (*Ledger, error) {
+func Read(path string, funcs Funcs) (*Ledger, error) {
 	path = userfile.Short(path)
 	ledger, err := userfile.ReadTOML[Ledger](path, Version)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -68,7 +79,8 @@ func Read(path string, views map[string]View) (*Ledger, error) {
 		if len(lines) > 0 {
 			line = lines[min(i, len(lines)-1)]
 		}
-		entry.Position, entry.view = fmt.Sprintf("%s:%d", path, line), views[entry.Same]
+		entry.Position = fmt.Sprintf("%s:%d", path, line)
+		entry.view, entry.condition = funcs.Views[entry.Same], funcs.Conditions[entry.When]
 		if err := entry.check(); err != nil {
 			return nil, fmt.Errorf("%s: %w", entry.Position, err)
 		}
@@ -88,6 +100,8 @@ func (e *Entry) check() error {
 		return fmt.Errorf("entry %q needs a reason", e.Name)
 	case e.Same != "" && e.view == nil:
 		return fmt.Errorf("the config has no view named %q", e.Same)
+	case e.When != "" && e.condition == nil:
+		return fmt.Errorf("the config has no condition named %q", e.When)
 	}
 	for _, glob := range e.Cases {
 		if !doublestar.ValidatePattern(glob) {
@@ -106,6 +120,7 @@ func (e *Entry) check() error {
 type Question struct {
 	Case          string // empty for an input that is not in the corpus
 	Layer         string
+	Input         []byte
 	Unstable      bool
 	Witness, Port outcome.Result
 }
@@ -171,7 +186,8 @@ func (e *Entry) holds(q Question) bool {
 		listed(e.WitnessStatus, q.Witness.Status) && listed(e.PortStatus, q.Port.Status) &&
 		matches(e.WitnessStdout, q.Witness.Stdout) && matches(e.WitnessStderr, q.Witness.Stderr) &&
 		matches(e.PortStdout, q.Port.Stdout) && matches(e.PortStderr, q.Port.Stderr) &&
-		!e.hidesBreakdown(q.Port) && (e.view == nil || e.view(q.Witness) == e.view(q.Port))
+		!e.hidesBreakdown(q.Port) && (e.view == nil || e.view(q.Witness) == e.view(q.Port)) &&
+		(e.condition == nil || e.condition(q))
 }
 
 // hidesBreakdown keeps a broad entry from excusing a port that hangs, floods or

@@ -9,11 +9,14 @@ import (
 	"github.com/sworn/sworn/oracle/internal/outcome"
 )
 
-var views = map[string]View{"status": func(r outcome.Result) string { return r.Status }}
+var funcs = Funcs{
+	Views:      map[string]View{"status": func(r outcome.Result) string { return r.Status }},
+	Conditions: map[string]Condition{"odd": func(q Question) bool { return len(q.Input)%2 == 1 }},
+}
 
 // A released format must open for ever: the file is never rewritten.
 func TestVersion1Sifts(t *testing.T) {
-	l, err := Read("testdata/version1.ledger.toml", views)
+	l, err := Read("testdata/version1.ledger.toml", funcs)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -24,17 +27,17 @@ func TestVersion1Sifts(t *testing.T) {
 		q    Question
 		left string
 	}{
-		"every condition holds":  {Question{"faults/a", "command", false, crash, result{Status: "70"}}, ""},
-		"a part is not listed":   {Question{"faults/a", "command", false, crash, result{Status: "70", Stderr: []byte("x")}}, "stderr"},
-		"another case":           {Question{"good/a", "command", false, crash, result{Status: "70"}}, "status file:a.out"},
-		"outside the corpus":     {Question{"", "command", false, crash, result{Status: "70"}}, "status file:a.out"},
-		"another layer":          {Question{"faults/a", "core", false, crash, result{Status: "70"}}, "status file:a.out"},
-		"another status":         {Question{"faults/a", "command", false, crash, result{Status: "71"}}, "status file:a.out"},
-		"patterns and view hold": {Question{"", "command", false, refusal, result{Status: "1", Stderr: []byte("line 3")}}, ""},
-		"a pattern fails":        {Question{"", "command", false, refusal, result{Status: "1", Stderr: []byte("no")}}, "stdout stderr"},
-		"the view differs":       {Question{"", "command", false, refusal, result{Status: "2", Stderr: []byte("line")}}, "status stdout stderr"},
-		"an unstable witness":    {Question{"", "core", true, refusal, result{Status: "0"}}, ""},
-		"a hang is not excused":  {Question{"", "core", true, refusal, result{Status: outcome.Timeout}}, "status"},
+		"every condition holds":  {Question{"faults/a", "command", nil, false, crash, result{Status: "70"}}, ""},
+		"a part is not listed":   {Question{"faults/a", "command", nil, false, crash, result{Status: "70", Stderr: []byte("x")}}, "stderr"},
+		"another case":           {Question{"good/a", "command", nil, false, crash, result{Status: "70"}}, "status file:a.out"},
+		"outside the corpus":     {Question{"", "command", nil, false, crash, result{Status: "70"}}, "status file:a.out"},
+		"another layer":          {Question{"faults/a", "core", nil, false, crash, result{Status: "70"}}, "status file:a.out"},
+		"another status":         {Question{"faults/a", "command", nil, false, crash, result{Status: "71"}}, "status file:a.out"},
+		"patterns and view hold": {Question{"", "command", nil, false, refusal, result{Status: "1", Stderr: []byte("line 3")}}, ""},
+		"a pattern fails":        {Question{"", "command", nil, false, refusal, result{Status: "1", Stderr: []byte("no")}}, "stdout stderr"},
+		"the view differs":       {Question{"", "command", nil, false, refusal, result{Status: "2", Stderr: []byte("line")}}, "status stdout stderr"},
+		"an unstable witness":    {Question{"", "core", nil, true, refusal, result{Status: "0"}}, ""},
+		"a hang is not excused":  {Question{"", "core", nil, true, refusal, result{Status: outcome.Timeout}}, "status"},
 	} {
 		left, _ := l.Sift(c.q, outcome.Differences(c.q.Witness, c.q.Port))
 		var parts []string
@@ -52,10 +55,23 @@ func readText(t *testing.T, text string) (*Ledger, error) {
 	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	return Read(path, views)
+	return Read(path, funcs)
 }
 
 const entry = "version = 1\n[[difference]]\nname = \"a\"\nreason = \"b\"\n"
+
+func TestConditionNarrowsAnEntry(t *testing.T) {
+	l, err := readText(t, entry+`when = "odd"`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for input, want := range map[string]int{"a": 0, "ab": 1} {
+		q := Question{Input: []byte(input), Witness: outcome.Result{Status: "0"}, Port: outcome.Result{Status: "1"}}
+		if left, _ := l.Sift(q, outcome.Differences(q.Witness, q.Port)); len(left) != want {
+			t.Errorf("%q leaves %d differences, want %d", input, len(left), want)
+		}
+	}
+}
 
 func TestFaultsAreNamedWithTheirLine(t *testing.T) {
 	for text, want := range map[string]string{
@@ -63,6 +79,7 @@ func TestFaultsAreNamedWithTheirLine(t *testing.T) {
 		"\nversion = 2": "l:2: format version 2 needs a newer Sworn",
 		"version = 1\n\n[[difference]]\nname = \"a\"": `l:3: entry "a" needs a reason`,
 		entry + `same = "x"`:                          `l:2: the config has no view named "x"`,
+		entry + `when = "x"`:                          `l:2: the config has no condition named "x"`,
 		entry + `parts = ["out"]`:                     `l:2: "out" is not a part`,
 		entry + `cases = ["["]`:                       `l:2: "[" is not a valid glob`,
 		entry + `port-stderr = "("`:                   "l:5: error parsing regexp",

@@ -28,7 +28,7 @@ import (
 type Config struct {
 	Tools      map[string]Tool
 	Renderers  map[string]func([]byte) (string, error)
-	Views      map[string]ledger.View
+	Ledger     ledger.Funcs
 	Generators map[string]func(*rand.Rand) []byte
 	// SelfArgs make this executable reach Enter.
 	SelfArgs []string

@@ -16,8 +16,9 @@ var areas = []area{
 	{
 		name:     "translator",
 		packages: []string{"./port/internal/translate/..."},
-		outside:  regexp.MustCompile(`^$`),
-		suites:   `^ptx2sass`,
+		// What only the ledger asks.
+		outside: regexp.MustCompile(`/ctree/endings\.go$`),
+		suites:  `^ptx2sass`,
 	},
 	{
 		name:     "assembler",

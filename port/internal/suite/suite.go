@@ -16,6 +16,7 @@ func Config() oracle.Config {
 		Tools:      map[string]oracle.Tool{},
 		Renderers:  map[string]oracle.Renderer{},
 		Views:      map[string]oracle.View{},
+		Conditions: map[string]oracle.Condition{},
 		Generators: map[string]oracle.Generator{},
 	}
 	assembler.Register(&config)

@@ -33,7 +33,7 @@ func likeliest(k *flow.Kernel, steps int) (*Node, error) {
 	var ended []outcome
 	var failure error
 	for seed := range uint64(heaps) {
-		a := analysis{heap: rand.New(rand.NewPCG(seed+1, 1)), steps: steps}
+		a := onHeap(seed, steps)
 		o := a.outcome(k)
 		if stop, ok := errors.AsType[*abort.Error](o.err); ok && stop.Report == "" {
 			failure = cmp.Or(failure, o.err)
@@ -57,9 +57,17 @@ func likeliest(k *flow.Kernel, steps int) (*Node, error) {
 	return best.root, best.err
 }
 
-func (a *analysis) outcome(k *flow.Kernel) (o outcome) {
+func onHeap(seed uint64, steps int) *analysis {
+	return &analysis{heap: rand.New(rand.NewPCG(seed+1, 1)), steps: steps}
+}
+
+func (a *analysis) outcome(k *flow.Kernel) outcome {
+	return outcomeOf(func() *Node { return a.build(k) })
+}
+
+func outcomeOf(build func() *Node) (o outcome) {
 	o.err = abort.Catch(new(int), func() {
-		o.root = a.build(k)
+		o.root = build()
 		o.root.Walk(func(block int) { o.blocks = append(o.blocks, block) }, func() {}, func() {})
 	})
 	return o
