@@ -18,6 +18,7 @@ func TestOnlyChanceExcusesADifference(t *testing.T) {
 		{"faults/copying-ends-either-way", "134", irreducible, true},
 		{"faults/copying-ends-either-way", "134", "another assert", false},
 		{"faults/copying-ends-either-way", "0", "", false},
+		{"faults/few-copies-end-either-way", "134", irreducible, true},
 		{"select/or", "134", irreducible, false},
 		{"select/or", "0", "", false},
 	} {

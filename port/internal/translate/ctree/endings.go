@@ -6,10 +6,6 @@ import "github.com/sworn/sworn/port/internal/translate/flow"
 // nil for another order of the blocks. It is empty unless the result is a matter of chance.
 func OtherEndings(k *flow.Kernel) (endings []error) {
 	const tries = 64
-	var plain analysis
-	if _, _ = plain.try(k); !plain.restless {
-		return nil
-	}
 	chosen, steps := outcomeOf(func() *Node { return Build(k) }), 0
 	for seed := range uint64(tries) {
 		a := onHeap(seed, steps)
