@@ -43,6 +43,7 @@ type Entry struct {
 	Name          string         `toml:"name"`
 	Reason        string         `toml:"reason"`
 	Cases         []string       `toml:"cases"`
+	Fuzz          bool           `toml:"fuzz"` // despite Cases, it holds outside the corpus too
 	Layers        []string       `toml:"layers"`
 	Parts         []string       `toml:"parts"`
 	Unstable      bool           `toml:"unstable"`
@@ -173,7 +174,7 @@ func (e *Entry) Uses() []Use {
 }
 
 func (e *Entry) globsFor(name string) []string {
-	if len(e.Cases) == 0 {
+	if len(e.Cases) == 0 || name == "" && e.Fuzz {
 		return []string{""}
 	}
 	return slices.DeleteFunc(slices.Clone(e.Cases), func(glob string) bool {

@@ -73,6 +73,19 @@ func TestConditionNarrowsAnEntry(t *testing.T) {
 	}
 }
 
+func TestFuzzAddsOnlyInputsOutsideTheCorpus(t *testing.T) {
+	l, err := readText(t, entry+"cases = ['known']\nfuzz = true")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, want := range map[string]int{"known": 0, "": 0, "other": 1} {
+		q := Question{Case: name, Witness: outcome.Result{Status: "0"}, Port: outcome.Result{Status: "1"}}
+		if left, _ := l.Sift(q, outcome.Differences(q.Witness, q.Port)); len(left) != want {
+			t.Errorf("case %q leaves %d differences, want %d", name, len(left), want)
+		}
+	}
+}
+
 func TestFaultsAreNamedWithTheirLine(t *testing.T) {
 	for text, want := range map[string]string{
 		"":              `l:1: the file must start with "version = 1"`,
