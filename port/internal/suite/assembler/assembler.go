@@ -69,7 +69,7 @@ func messages(result oracle.Result) string {
 	case "255":
 		return fmt.Sprintf("explained: %t, at fault: %s", len(result.Stdout)+len(result.Stderr) > 0, strings.Join(f.faults, ", "))
 	}
-	return ""
+	return fmt.Sprintf("explained: %t", len(result.Stdout)+len(result.Stderr) > 0)
 }
 
 func (f *facts) readWitness(stdout string) {

@@ -120,7 +120,6 @@ func (c *checker) checkArithmetic() bool {
 	case Abs, Neg:
 		c.numeric(Signed&^Size8|reals, "AD")
 	case Add, Sub:
-		c.typeIn(arithmetic)
 		if c.Edge != 0 {
 			c.typeIn(int32s)
 		}
