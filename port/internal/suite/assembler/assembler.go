@@ -63,13 +63,14 @@ func messages(result oracle.Result) string {
 	var f facts
 	f.readWitness(string(result.Stdout))
 	f.readPort(string(result.Stderr))
+	explained := len(result.Stdout)+len(result.Stderr) > 0
 	switch result.Status {
 	case "0":
 		return fmt.Sprintf("done: %t, warnings: %d", strings.HasSuffix(string(result.Stdout), "Done\n"), min(f.warnings, asm.MaxDiagnostics))
 	case "255":
-		return fmt.Sprintf("explained: %t, at fault: %s", len(result.Stdout)+len(result.Stderr) > 0, strings.Join(f.faults, ", "))
+		return fmt.Sprintf("explained: %t, at fault: %s", explained, strings.Join(f.faults, ", "))
 	}
-	return fmt.Sprintf("explained: %t", len(result.Stdout)+len(result.Stderr) > 0)
+	return fmt.Sprintf("explained: %t", explained)
 }
 
 func (f *facts) readWitness(stdout string) {
